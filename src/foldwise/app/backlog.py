@@ -3,7 +3,7 @@
 from foldwise.app.accounts import Account
 from foldwise.app.sort import Judged, carry_out, judge_each
 from foldwise.app.sync import sync
-from foldwise.app.teaching import WEEK
+from foldwise.durations import WEEK
 from foldwise.mailboxes.protocol import Role
 
 

@@ -1,4 +1,4 @@
-"""A number with its noun, for every front end."""
+"""Numbers in words, for every front end."""
 
 
 def counted(count: int, noun: str) -> str:
@@ -7,3 +7,11 @@ def counted(count: int, noun: str) -> str:
     ('1 move', '1,200 moves')
     """
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """
+    >>> percent(0.005, 1), percent(0.02, 1), percent(0.484)
+    ('0.5%', '2%', '48%')
+    """
+    return f"{round(100 * share, decimals):g}%"

@@ -1,8 +1,9 @@
 """Noticing that the person reads a folder's mail first and files it later, as many do with bills."""
 
+from foldwise.durations import HOUR
 from foldwise.store.store import Store
 
-LATER = 6 * 3600.0  # Reading and filing in one sitting is no such habit.
+LATER = 6 * HOUR  # Reading and filing in one sitting is no such habit.
 FEWEST = 4
 SHARE = 0.75
 

@@ -7,6 +7,7 @@ Every process brings its own sorter up to date from those steps when it next wan
 from typing import TYPE_CHECKING
 
 from foldwise.app.progress import Report, quiet
+from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
 from foldwise.sorting.decision import Decision, Reason, Teacher
 from foldwise.store.files import StoreError
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from foldwise.sorting.features import Features
     from foldwise.sorting.sorter import Sorter
 
-FEEDBACK_DELAY = 86400.0  # Existing mail is learned as if the person had filed each message a day later.
+FEEDBACK_DELAY = DAY  # Existing mail is learned as if the person had filed each message a day later.
 FEWEST_STEPS = 64
 BYTES_PER_STEP = 50_000  # A larger snapshot waits for more steps, so saving costs the same per lesson.
 

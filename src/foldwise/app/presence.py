@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, field
 
-LONGEST_PAUSE = 3 * 86400.0  # A weekend is no absence.
+from foldwise.durations import DAY
+
+LONGEST_PAUSE = 3 * DAY  # A weekend is no absence.
 ABSENCES_KEPT = 20
 
 
 @dataclass
 class Presence:
     """
-    >>> day = 86400
     >>> presence = Presence(last_active=0)
-    >>> presence.act(now=10 * day, idle_until=9 * day)
-    >>> presence.time_present(since=1 * day, now=12 * day) / day
+    >>> presence.act(now=10 * DAY, idle_until=9 * DAY)
+    >>> presence.time_present(since=1 * DAY, now=12 * DAY) / DAY
     3.0
     """
 

@@ -3,12 +3,13 @@
 from foldwise.app.accounts import Account
 from foldwise.app.moving import abandon, complete
 from foldwise.app.teaching import teaching
+from foldwise.durations import DAY
 from foldwise.mailboxes.protocol import Role
 from foldwise.store.journal import Move
 from foldwise.store.messages import Mail
 from foldwise.store.places import Place
 
-LONGEST_SEARCH = 86400.0  # One absence is not a deletion.
+LONGEST_SEARCH = DAY  # One absence is not a deletion.
 
 
 def reconcile(account: Account, now: float, *, mend: bool) -> None:

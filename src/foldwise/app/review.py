@@ -6,7 +6,7 @@ from typing import NamedTuple
 from foldwise.app.accounts import Account
 from foldwise.app.judging import judge
 from foldwise.app.similarity import Heading, alike, topic_of
-from foldwise.app.teaching import WEEK
+from foldwise.durations import WEEK
 from foldwise.mail.parsing import parse_message
 from foldwise.mailboxes.protocol import MessageGone
 from foldwise.sorting.decision import Candidate

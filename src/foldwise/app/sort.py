@@ -9,7 +9,7 @@ from foldwise.app.moving import move_mail
 from foldwise.app.progress import Report, quiet
 from foldwise.app.status import record_trouble, recording_trouble
 from foldwise.app.sync import Synced, sync
-from foldwise.app.teaching import WEEK
+from foldwise.durations import WEEK
 from foldwise.mailboxes.protocol import MessageGone, MoveRefused, Role
 from foldwise.store.journal import Move, Mover
 from foldwise.store.messages import Mail

@@ -9,6 +9,7 @@ from foldwise.app import habits
 from foldwise.app.accounts import Account
 from foldwise.app.presence import Presence
 from foldwise.app.whereabouts import Whereabouts
+from foldwise.durations import WEEK
 from foldwise.mail.message import Message
 from foldwise.mailboxes.protocol import Role
 from foldwise.sorting.decision import LEAVE, Teacher
@@ -16,7 +17,6 @@ from foldwise.store.journal import Move, Outcome
 from foldwise.store.messages import Mail
 from foldwise.store.profile import Mode
 
-WEEK = 7 * 86400.0
 NOWHERE = ""  # The role of mail that has not been observed before.
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.judging import judge
-from foldwise.app.teaching import WEEK
+from foldwise.durations import WEEK
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.protocol import Role
 from foldwise.sorting.decision import LEAVE

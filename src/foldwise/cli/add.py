@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from foldwise.app import accounts
-from foldwise.app.counting import counted
+from foldwise.app.counting import counted, percent
 from foldwise.app.folders import own_folders
 from foldwise.app.locations import canonical_location
 from foldwise.app.status import account_status
@@ -12,7 +12,7 @@ from foldwise.app.sync import sync
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, progress, say
 from foldwise.cli.sign_in import sign_in, sign_in_options
-from foldwise.cli.telling import percent, say_unreadable
+from foldwise.cli.telling import say_unreadable
 from foldwise.errors import FoldwiseError
 from foldwise.store.files import account_directory
 
@@ -62,8 +62,9 @@ def command(
     say_unreadable(status.unreadable)
     if status.skipped:
         say(f"{counted(status.skipped, 'older message')} lay beyond --history, and went unread.")
-    if likely.filed:
-        say(f"At a budget of {percent(status.budget)}, about {likely.filed:.0%} of new mail can be filed.")
+    if likely.filed >= 0.01:
+        budget_text = percent(status.budget, 3)
+        say(f"At a budget of {budget_text}, about {percent(likely.filed)} of new mail can be filed.")
     else:
         say("That does not earn any filing yet. File mail as you usually do, and Foldwise learns from it.")
         say("If mail piles up in your inbox, `foldwise sort --backlog` offers to file it.")

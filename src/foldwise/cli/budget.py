@@ -1,9 +1,9 @@
 import click
 
 from foldwise.app.accounts import account_exists, choose_name, open_account, set_budget
+from foldwise.app.counting import percent
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, print_table, say
-from foldwise.cli.telling import percent
 
 
 @click.command()
@@ -21,13 +21,13 @@ def command(name: str | None, budget: float | None, as_json: bool) -> None:
     if as_json:
         print_json({"budget": budget, "curve": [point._asdict() for point in curve]})
         return
-    allowance = f"In {account.name}, Foldwise may misfile {percent(budget)} of the mail that it moves."
+    allowance = f"In {account.name}, Foldwise may misfile {percent(budget, 3)} of the mail that it moves."
     if not any(point.filed for point in curve):
         say(f"{allowance} So far, its guesses have earned no filing at any budget.")
         return
     say(f"{allowance} On the latest mail:")
     rows = (
-        (percent(point.budget), f"{point.filed:.0%}", f"{point.misfiled:.1%}", f"{point.hesitated:.0%}")
+        (percent(point.budget, 3), f"{point.filed:.0%}", f"{point.misfiled:.1%}", f"{point.hesitated:.0%}")
         for point in curve
     )
     print_table((">Budget", ">Filed", ">Misfiled, of those", ">Left for you to file"), rows)

@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
-SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+from foldwise.durations import DAY, HOUR, MINUTE, WEEK
+
+SECONDS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
 
 
 class Duration(click.ParamType[float]):

@@ -3,11 +3,11 @@ from typing import Any
 import click
 
 from foldwise.app.accounts import account_names, choose_names, open_account
-from foldwise.app.counting import counted
+from foldwise.app.counting import counted, percent
 from foldwise.app.status import Status, account_status
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
-from foldwise.cli.telling import iso_time, local_time, percent
+from foldwise.cli.telling import iso_time, local_time
 from foldwise.errors import FoldwiseError
 
 
@@ -47,7 +47,7 @@ def _tell(status: Status) -> None:
     if status.learning:
         say("  Learning has not finished; `foldwise sort` resumes it.")
     unreadable = f", and {status.unreadable:,} that cannot be read" if status.unreadable else ""
-    say(f"  Knows {counted(status.messages, 'message')}{unreadable}. Budget: {percent(status.budget)}.")
+    say(f"  Knows {counted(status.messages, 'message')}{unreadable}. Budget: {percent(status.budget, 3)}.")
     say(
         f"  Filed {status.filed:,}: {status.confirmed:,} confirmed, {status.corrected:,} corrected,"
         f" {status.undone:,} undone, {status.unseen:,} without a verdict."

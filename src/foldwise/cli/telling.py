@@ -10,14 +10,6 @@ from foldwise.store.journal import Move
 from foldwise.store.messages import Mail
 
 
-def percent(share: float) -> str:
-    """
-    >>> percent(0.07), percent(0.005)
-    ('7%', '0.5%')
-    """
-    return f"{share * 100:g}%"
-
-
 def local_time(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 

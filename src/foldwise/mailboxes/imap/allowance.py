@@ -3,10 +3,10 @@
 import time
 from pathlib import Path
 
+from foldwise.durations import HOUR
 from foldwise.mailboxes.imap.errors import Throttled
 from foldwise.mailboxes.imap.files import read_private, write_private
 
-HOUR = 3600
 WINDOW = 25 * HOUR  # Bytes are booked to the start of their hour, and must count for a full day.
 WORTH_BOOKING = 1_000_000
 

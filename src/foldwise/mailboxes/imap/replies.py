@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from imapclient.response_parser import parse_response
 
+from foldwise.durations import HOUR
 from foldwise.mailboxes.imap.errors import Throttled
 
 UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
@@ -15,7 +16,7 @@ SHARED_ID = re.compile(rb"[( ](?:X-GM-MSGID |EMAILID \()([\w-]+)", re.IGNORECASE
 READ, FLAGGED, DELETED = 1, 2, 4
 
 SUGGESTED_BACKOFF = re.compile(r"Suggested Backoff Time: (\d{1,9}) milliseconds", re.IGNORECASE)
-PAUSES = {"exceeded command or bandwidth limits": 3600, "request is throttled": 300, "[throttled]": 300}
+PAUSES = {"exceeded command or bandwidth limits": HOUR, "request is throttled": 300, "[throttled]": 300}
 
 Status = dict[str, int]
 
