@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 from email.utils import parsedate_tz
 
+from foldwise.durations import DAY
 from foldwise.mail.headers import Fields
 
-DAY = 86400
 EARLIEST = datetime(1985, 1, 1, tzinfo=UTC).timestamp()  # Unset clocks start in 1970 or 1980.
 LATEST = datetime(2090, 1, 1, tzinfo=UTC).timestamp()
 LONGEST_TRANSIT = 7 * DAY  # Servers give up on a message after about five days (RFC 5321, 4.5.4.1).

@@ -1,6 +1,7 @@
 """A message's text and the names of its attachments."""
 
 import re
+from collections.abc import Callable
 
 from fast_mail_parser import ParseError, PyMimePart, parse_email_tree
 
@@ -17,8 +18,12 @@ _ENCODING_FIELD = re.compile(rb"\n(?i:content-transfer-encoding):")
 _OUR_ENCODING_FIELD = "Undecoded"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 
+FromHtml = Callable[[str], str]
 
-def read_body(fields: dict[str, str], body: bytes) -> tuple[str, tuple[str, ...]]:
+
+def read_body(
+    fields: dict[str, str], body: bytes, from_html: FromHtml = html_text
+) -> tuple[str, tuple[str, ...]]:
     head = "".join([f"\n{name}: {fields[name]}" for name in CONTENT_FIELDS if name in fields])
     entity = b"MIME-Version: 1.0%b\n\n%b" % (head.encode(), body[:BODY_BYTES])
     try:
@@ -28,18 +33,18 @@ def read_body(fields: dict[str, str], body: bytes) -> tuple[str, tuple[str, ...]
     if root.content is None and not root.children:  # It names a boundary that never comes.
         return to_text(body[:BODY_BYTES], ""), ()
     attachments: list[str] = []
-    return _text_of(root, attachments), tuple(attachments)
+    return _text_of(root, attachments, from_html), tuple(attachments)
 
 
-def _text_of(part: PyMimePart, attachments: list[str]) -> str:
+def _text_of(part: PyMimePart, attachments: list[str], from_html: FromHtml) -> str:
     if part.filename:
         attachments.append(decode_words(part.filename))
     if part.content_type == "multipart/alternative":
-        return _best_alternative(part.children, attachments)
+        return _best_alternative(part.children, attachments, from_html)
     if part.children:
         texts = [_field(part.children[0], "subject")] if part.is_message else []
         for child in part.children:
-            texts.append(_text_of(child, attachments))
+            texts.append(_text_of(child, attachments, from_html))
         return "\n".join(filter(None, texts))
     if not part.content or part.content_type not in ("text/plain", "text/html", "text/enriched", "text"):
         return ""
@@ -48,16 +53,16 @@ def _text_of(part: PyMimePart, attachments: list[str]) -> str:
     charset = _CHARSET.search(_field(part, "content-type"))
     data = undo_transfer_encoding(part.content, _field(part, _OUR_ENCODING_FIELD).strip('"; ').lower())
     text = to_text(data, charset[1] if charset else "")
-    return html_text(text) if part.content_type == "text/html" else text
+    return from_html(text) if part.content_type == "text/html" else text
 
 
-def _best_alternative(parts: list[PyMimePart], attachments: list[str]) -> str:
+def _best_alternative(parts: list[PyMimePart], attachments: list[str], from_html: FromHtml) -> str:
     """The plainest version, and a richer one too if that has more to say."""
     text = ""
     for part in parts:
         if len(text) >= STUB_LENGTH and not part.children:
             continue
-        other = _text_of(part, attachments).strip()  # Attachments hide in richer versions.
+        other = _text_of(part, attachments, from_html).strip()  # Attachments hide in richer versions.
         if len(text) < STUB_LENGTH and not set(other.split()) <= set(text.split()):
             text = f"{text}\n{other}".lstrip()
     return text

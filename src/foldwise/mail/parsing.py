@@ -6,10 +6,11 @@ from foldwise.mail.arrival import arrival_time
 from foldwise.mail.body import CONTENT_FIELDS, read_body
 from foldwise.mail.encodings import decode_words
 from foldwise.mail.headers import Fields, addresses, identifiers, sender, split_message
+from foldwise.mail.html import html_lines
 from foldwise.mail.limits import IDENTITY_BYTES, Unreadable
 from foldwise.mail.message import Message
 
-__all__ = ["Unreadable", "identity_of", "parse_message"]
+__all__ = ["Unreadable", "identity_of", "parse_message", "text_for_reading"]
 
 # Only fields that no store or client adds or rewrites. The newest Received tells two deliveries apart.
 _IDENTITY_FIELDS = ("message-id", "date", "from", "to", "cc", "subject", "received")
@@ -45,6 +46,12 @@ def identity_of(raw: bytes) -> str:
     """The `identity` that `parse_message` would give, without the work of decoding. Raises `Unreadable`."""
     head, body = split_message(raw)
     return _identity(_FIELDS.first(head), body)
+
+
+def text_for_reading(raw: bytes) -> str:
+    """The `text` that `parse_message` would give, but with the lines of HTML kept. Raises `Unreadable`."""
+    head, body = split_message(raw)
+    return read_body(_FIELDS.first(head), body, html_lines)[0]
 
 
 def _identity(fields: dict[str, str], body: bytes) -> str:
