@@ -1,6 +1,9 @@
+import time
+
 import pytest
 
 from tests.support.life import Life
+from tests.support.mail import DAY
 from tests.support.person import MaildirPerson
 
 
@@ -15,3 +18,10 @@ def life(person):
     yield life
     if life.account:
         life.account.close()
+
+
+@pytest.fixture
+def me(life):
+    """On the real clock, for commands."""
+    life.now = time.time() - DAY
+    return life.with_history()

@@ -1,4 +1,3 @@
-import json
 import re
 import stat
 import subprocess
@@ -7,31 +6,17 @@ import time
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.app.header import with_folder_header
-from foldwise.cli.main import main
+from foldwise.mailboxes.maildir import Maildir
+from foldwise.mailboxes.protocol import MoveRefused
+from foldwise.store.files import account_directory
+from tests.support.commands import ask, run
 from tests.support.life import letter
 from tests.support.mail import DAY
 from tests.support.person import everything, where
-
-
-def run(*arguments, status=0, stdin=None):
-    result = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def ask(*arguments, **options):
-    return json.loads(run(*arguments, "--json", **options).stdout)
-
-
-@pytest.fixture
-def me(life):
-    life.now = time.time() - DAY
-    return life.with_history()
 
 
 def test_from_adding_to_removing(me, person, private_home):
@@ -138,6 +123,56 @@ def test_an_account_past_repair_is_not_sent_to_rebuild(life):
     assert "remove that account" in run("rebuild", status=2).output
     run("remove", "me", "--yes")
     assert ask("status") == {"accounts": []}
+
+
+def test_an_account_past_repair_stops_no_other(me, person, tmp_path):
+    run("add", "lost", type(person)(tmp_path / "lost").root)
+    for name in ("state.sqlite", "settings.json"):
+        (account_directory("lost") / name).write_text("{")
+    bill = me.deliver("bill")
+    assert "remove that account" in run("sort", status=2).stderr
+    assert where(person, bill) == ["Bills"]
+    assert "Filed 1" in run("status", status=2).stdout
+    assert "Name one of the accounts" in run("undo", status=2).stderr
+    run("add", "third", type(person)(tmp_path / "third").root)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda text: text.replace('"me"', '"you"'), lambda text: text.replace("rules", "Rules"), str.upper],
+)
+def test_editing_the_copy_of_the_settings_changes_nothing(life, edit):
+    copy = life.add().account.directory / "settings.json"
+    text = copy.read_text()
+    copy.write_text(edit(text))
+    assert [account["name"] for account in ask("status")["accounts"]] == ["me"]
+    run("rebuild")
+    assert copy.read_text() == text
+
+
+def test_adding_again_restores_a_deleted_copy_of_the_settings(life, person):
+    life.add()
+    rules = ask("rules", "--subject", "notice", "--leave")
+    (life.account.directory / "settings.json").unlink()
+    run("add", "me", person.root)
+    assert ask("rules") == rules
+
+
+def test_a_refused_move_is_a_failure(me, person, monkeypatch):
+    def refuse(*_):
+        raise MoveRefused("Over quota.")
+
+    me.filed()
+    me.now = time.time() - 100
+    bill = me.deliver("bill", subject="Your water bill, May")
+    with monkeypatch.context() as patch:
+        patch.setattr(Maildir, "move", refuse)
+        assert "Over quota" in run("sort", status=2).stderr
+        assert ask("sort", status=2)["accounts"][0]["left"][0]["reason"] == "refused"
+        assert "Over quota" in run("why", "May").stdout
+        assert "Over quota" in run("undo", status=2).stdout
+    run("sort")
+    assert where(person, bill) == ["Bills"]
 
 
 def test_an_empty_account_shows_no_table_of_zeros(life):

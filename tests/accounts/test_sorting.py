@@ -223,3 +223,40 @@ def test_arrivals_hold_all_received_mail_and_where_it_was_filed(life, person):
     assert [(each.folder, each.junk) for each in arrivals[1:]] == [("", True), ("Money", False)]
     assert "AB-12345" in arrivals[0].references
     assert life.account.store.messages.arrivals(until=arrivals[0].arrived) == arrivals[:1]
+
+
+def test_mail_that_was_left_is_told_of_once(life, person):
+    life.with_history()
+    life.deliver("bill", flagged=True)
+    assert len(life.sort().left) == 1
+    life.deliver("trip", folder="Travel")
+    result = life.sort()
+    assert (result.synced.lessons, result.left) == (1, [])
+    add_rule(life.account, "sender", "water.example", "")
+    assert [verdict.reason for _, verdict in life.sort().left] == ["rule"]
+
+
+def test_a_message_that_cannot_be_moved_holds_up_no_other(life, person, monkeypatch):
+    add_rule(life.with_history().account, "sender", "water.example", "Bills")
+    stuck = life.deliver("bill")
+    life.sort(dry_run=True)
+    [place] = life.account.store.places.of(life.mail(stuck).id)
+    bill = life.deliver("bill")
+
+    def move(folder, key, target, move=life.account.mailbox.move):
+        if key == place.key:
+            raise MoveRefused("Not this one.")
+        return move(folder, key, target)
+
+    monkeypatch.setattr(life.account.mailbox, "move", move)
+    life.sort()
+    assert [verdict.reason for _, verdict in life.sort().left] == ["refused"]
+    assert (where(person, stuck), where(person, bill)) == (["INBOX"], ["Bills"])
+
+
+def test_mail_that_grew_old_during_a_holiday_is_pointed_out_once(life):
+    life.with_history().deliver("bill")
+    life.now += 14 * DAY
+    [notice] = life.sort().synced.notices
+    assert "1 message" in notice and "--backlog" in notice
+    assert not life.sort().synced.notices

@@ -5,7 +5,6 @@ import time
 from contextlib import ExitStack
 
 import pytest
-from click.testing import CliRunner
 
 from foldwise.app.accounts import create_account
 from foldwise.app.rules import add_rule
@@ -13,10 +12,10 @@ from foldwise.app.sort import sort_inbox
 from foldwise.app.status import account_status
 from foldwise.app.sync import sync
 from foldwise.app.undo import undo
-from foldwise.cli.main import main
 from foldwise.mailboxes.imap import mailbox
 from foldwise.mailboxes.imap.errors import Throttled
 from foldwise.mailboxes.protocol import MailboxError
+from tests.support.commands import ask, run
 from tests.support.gmail_mock import IMPORTANT
 from tests.support.mail import DAY, START, raw_message
 from tests.support.servers import PASSWORD, save_login, write_ca_file
@@ -29,9 +28,7 @@ def bill(number, at=START):
 
 
 def foldwise(*arguments, typed=None):
-    result = CliRunner().invoke(main, list(map(str, arguments)), input=typed, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
+    return run(*arguments, stdin=typed).output
 
 
 @pytest.fixture
@@ -207,3 +204,23 @@ def test_a_folder_that_is_out_of_order_is_not_taken_for_empty(rig, add_account):
     rig.proxy.inject('EXAMINE "Bills"', reply="NO [UNAVAILABLE] Try later")
     with pytest.raises(MailboxError, match=r"Cannot open Bills.*Try later"):
         add_account(rig.location)
+
+
+def test_an_account_follows_its_mail_to_another_server(make_rig, add_account, tmp_path):
+    old, new = make_rig(), make_rig("dotted_dovecot")
+    old.client.create("Bills")
+    account = add_account(old.location)
+    old.client.add("INBOX", bill(1))
+    sort_inbox(account, NOW)
+    options = "--ca-file", write_ca_file(tmp_path), "--password-command", f"printf {PASSWORD}"
+    sign_in = (account.directory / "sign-in.json").read_text()
+
+    assert "nothing was changed" in run("add", "home", new.location, *options, status=2).output
+    assert (account.directory / "sign-in.json").read_text() == sign_in
+
+    new.client.create("Bills")
+    new.client.add("Bills", old.client.mail("Bills")[0].raw)
+    foldwise("add", "home", new.location, *options)
+    assert ask("status")["accounts"][0]["location"] == new.location
+    assert len(undo(account, NOW).returned) == 1
+    assert [stored.folder for rig in (old, new) for stored in rig.client.mail()] == ["Bills", "INBOX"]

@@ -11,10 +11,10 @@ from keyring.backend import KeyringBackend
 from keyring.backends import fail
 
 from foldwise.cli import browser
-from foldwise.cli.sign_in import sign_in
+from foldwise.cli.sign_in import say_where_kept, sign_in
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.imap import mailbox
-from foldwise.mailboxes.imap.credentials import FILE_NAME, forget_credentials
+from foldwise.mailboxes.imap.credentials import FILE_NAME, forget_credentials, save_credentials
 from foldwise.mailboxes.imap.errors import SignInFailed
 from foldwise.mailboxes.imap.location import is_imap, parse_location
 from foldwise.mailboxes.imap.mailbox import open_imap
@@ -60,7 +60,9 @@ def enter(directory, tmp_path, monkeypatch):
 
     def enter(location, typed="", **options):
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        sign_in(location, directory, **{"ca_file": write_ca_file(tmp_path)} | options)
+        credentials = sign_in(location, **{"ca_file": write_ca_file(tmp_path)} | options)
+        save_credentials(directory, credentials)
+        say_where_kept(credentials, directory)
 
     return enter
 

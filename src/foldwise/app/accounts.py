@@ -12,11 +12,12 @@ from foldwise.mailboxes.files import typed_path
 from foldwise.mailboxes.protocol import Mailbox, Source
 from foldwise.store import files
 from foldwise.store.profile import Profile
-from foldwise.store.store import Store, holds_account, stored_profiles
+from foldwise.store.store import Store, holds_account, roll_call
 
 DEFAULT_BUDGET = 0.02
 LARGEST_BUDGET = 0.5
 DEFAULT_HISTORY = 50_000
+NO_ACCOUNT_YET = "There is no account yet. Add one with `foldwise add NAME LOCATION`."
 PATIENCE = 60.0  # Seconds to wait for another process.
 
 
@@ -35,6 +36,7 @@ class Account:
         self.model = Model(self.store)
         self._read_only = read_only
         self._mailbox: Mailbox | None = None
+        self._opened_at: str | None = None  # The location of `_mailbox`.
         self._thread_lock = RLock()
         self._locked = False
 
@@ -47,7 +49,8 @@ class Account:
         if self._mailbox is None:
             from foldwise.app.locations import open_mailbox
 
-            self._mailbox = open_mailbox(self.profile.location, self.directory, read_only=self._read_only)
+            self._opened_at = self.profile.location
+            self._mailbox = open_mailbox(self._opened_at, self.directory, read_only=self._read_only)
         return self._mailbox
 
     @mailbox.setter
@@ -66,6 +69,8 @@ class Account:
             with files.exclusive(self.directory, self.name, PATIENCE if patience is None else patience):
                 if self.store.db.replaced():
                     self._reopen()
+                elif self._opened_at and self._opened_at != self.profile.location:
+                    self.disconnect()  # Another process has pointed the account elsewhere.
                 self._locked = True
                 try:
                     yield
@@ -74,7 +79,7 @@ class Account:
 
     def disconnect(self) -> None:
         """The mailbox is opened again when it is next needed."""
-        mailbox, self._mailbox = self._mailbox, None
+        mailbox, self._mailbox, self._opened_at = self._mailbox, None, None
         if mailbox is not None:
             mailbox.close()
 
@@ -101,21 +106,11 @@ def account_exists(name: str) -> bool:
     return holds_account(files.account_directory(name))
 
 
-def check_addition(name: str, location: str) -> None:
-    """Adding an account again is no mistake. Two accounts on one mailbox would learn each other's guesses."""
-    _check_name(name)
-    for other in stored_profiles():
-        if other.name == name and other.location != location:
-            raise FoldwiseError(f"{name} is already the account for {other.location}. Remove it first.")
-        if other.name != name and other.location == location:
-            raise FoldwiseError(f"That mailbox is already the account {other.name}.")
-
-
 def create_account(
     name: str, location: str = "", *, budget: float = DEFAULT_BUDGET, history: int = DEFAULT_HISTORY
 ) -> Account:
     """Learns nothing yet: the first `sync` does. Without a location, the account has no mailbox."""
-    _check_name(name)
+    check_name(name)
     profile = Profile(name, location, _checked(budget), history, modes={})
     directory = files.account_directory(name)
     files.make_private_directory(directory)
@@ -123,7 +118,9 @@ def create_account(
     try:
         with account.store.db.transaction():
             if account.store.settings.get("profile"):
-                raise FoldwiseError(f"There is already an account called {name}.")
+                if holds_account(directory):
+                    raise FoldwiseError(f"There is already an account called {name}.")
+                profile = account.profile  # Only the copy of its settings was lost.
             account.store.set_profile(profile)
     except BaseException:
         account.close()
@@ -145,7 +142,12 @@ def open_account(name: str, *, read_only: bool = False) -> Account:
 
 
 def account_names() -> list[str]:
-    return sorted(profile.name for profile in stored_profiles())
+    """Without those that are past repair: `account_faults` tells of them."""
+    return sorted(profile.name for profile in roll_call().profiles)
+
+
+def account_faults() -> list[str]:
+    return roll_call().faults
 
 
 def choose_names(name: str | None) -> list[str]:
@@ -156,13 +158,13 @@ def choose_names(name: str | None) -> list[str]:
         return [name]
     if names := account_names():
         return names
-    raise FoldwiseError("There is no account yet. Add one with `foldwise add NAME LOCATION`.")
+    raise FoldwiseError("\n".join(account_faults()) or NO_ACCOUNT_YET)
 
 
 def choose_name(name: str | None) -> str:
     """The named account, or else the only one."""
     names = choose_names(name)
-    if len(names) > 1:
+    if len(names) > 1 or (name is None and account_faults()):
         raise FoldwiseError(f"Name one of the accounts: {', '.join(names)}.")
     return names[0]
 
@@ -211,7 +213,7 @@ def check_source(name_or_path: str) -> None:
         raise FoldwiseError(f"{name_or_path} is no account, and no such file or directory exists.")
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     if not name.strip():
         raise FoldwiseError("An account needs a name.")
 

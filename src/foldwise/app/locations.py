@@ -1,12 +1,16 @@
 """From what a person typed to a mailbox."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.files import typed_path
 from foldwise.mailboxes.imap.location import is_imap, parse_location
 from foldwise.mailboxes.maildir import Maildir
 from foldwise.mailboxes.protocol import Mailbox
+
+if TYPE_CHECKING:
+    from foldwise.mailboxes.imap.credentials import Credentials
 
 
 def canonical_location(location: str, issuer: str | None = None) -> str:
@@ -23,12 +27,14 @@ def canonical_location(location: str, issuer: str | None = None) -> str:
     return str(path.resolve())
 
 
-def open_mailbox(location: str, directory: Path, *, read_only: bool = False) -> Mailbox:
-    """`directory` is the account's own, which holds its sign-in."""
+def open_mailbox(
+    location: str, directory: Path, *, read_only: bool = False, signed_in: "Credentials | None" = None
+) -> Mailbox:
+    """`directory` is the account's own. It holds the sign-in, unless that is given."""
     if not location:
         raise FoldwiseError("This account's mail is sorted at delivery: it has no mailbox to open.")
     if is_imap(location):
         from foldwise.mailboxes.imap.mailbox import open_imap
 
-        return open_imap(directory, read_only=read_only)
+        return open_imap(directory, read_only=read_only, signed_in=signed_in)
     return Maildir(location)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from foldwise.app.accounts import Account
 from foldwise.app.folders import drop_folder, rename_folder
 from foldwise.app.progress import Report
-from foldwise.mailboxes.protocol import Entry, Folder, FolderMissing, MailboxError, Role
+from foldwise.mailboxes.protocol import Entry, Folder, FolderMissing, MailboxError, Role, Source
 from foldwise.store.folders import StoredFolder
 from foldwise.store.places import Read
 
-RENAME_SAMPLE = 20
+SAMPLE = 20
 FEWEST_SKIMMED = 5  # Fewer than this may well have been opened one by one.
 
 
@@ -61,14 +61,7 @@ def _former_name(account: Account, folder: Folder, vanished: dict[str, StoredFol
     candidates = {name for name, old in vanished.items() if old.role == Role.OWN}
     if folder.role is not Role.OWN or not candidates:
         return None
-    from foldwise.mail.parsing import Unreadable, identity_of
-
-    store, identities = account.store, {}
-    entries = account.mailbox.entries(folder.name)
-    sample = entries[:: -max(1, len(entries) // RENAME_SAMPLE)]
-    for key, raw, _ in account.mailbox.fetch(folder.name, [entry.key for entry in sample]):
-        with suppress(Unreadable):
-            identities[key] = identity_of(raw)
+    store, identities = account.store, sample_identities(account.mailbox, folder.name)
     known = [mail for mail in map(store.messages.find, identities.values()) if mail]
     origins = Counter(name for mail in known for name in mail.folders if name in candidates)
     for old, count in origins.most_common(1):
@@ -83,6 +76,20 @@ def _former_name(account: Account, folder: Folder, vanished: dict[str, StoredFol
                     store.folders.set_version(old, None)
             return old
     return None
+
+
+def sample_identities(mailbox: Source, folder: str) -> dict[str, str]:
+    """Of a few messages from all over the folder, by key."""
+    from foldwise.mail.parsing import Unreadable, identity_of
+
+    identities = {}
+    with suppress(FolderMissing):
+        entries = mailbox.entries(folder)
+        sample = entries[:: -max(1, len(entries) // SAMPLE)]
+        for key, raw, _ in mailbox.fetch(folder, [entry.key for entry in sample]):
+            with suppress(Unreadable):
+                identities[key] = identity_of(raw)
+    return identities
 
 
 def _compare(account: Account, folder: StoredFolder, entries: list[Entry], version: str | None) -> None:

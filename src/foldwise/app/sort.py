@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from foldwise.app.accounts import Account
+from foldwise.app.counting import counted
 from foldwise.app.judging import Ground, Verdict, judge
 from foldwise.app.moving import move_mail
 from foldwise.app.progress import Report, quiet
@@ -27,7 +28,7 @@ class Judged(NamedTuple):
 class Sorted(NamedTuple):
     synced: Synced
     filed: list[Judged]
-    left: list[Judged]  # Only mail that was looked at this time.
+    left: list[Judged]  # Only mail that is new, or has a new verdict.
     obstacle: str | None = None  # Why nothing can be moved in this mailbox.
 
 
@@ -39,10 +40,17 @@ def sort_inbox(
     Mail for an after-read folder stays `reading_time` seconds more once it has been read.
     """
     with account.lock(), recording_trouble(account):
-        synced = sync(account, now, report, mend=not dry_run)
-        obstacle = _check_obstacle(account)
         store = account.store
+        last_looked = store.state.get("synced_at", now)
+        synced = sync(account, now, report, mend=not dry_run)
+        if missed := len(store.messages.in_inbox(last_looked, now - WEEK)):
+            synced.notices.append(
+                f"Since the last sort, {counted(missed, 'message')} came and lay in the inbox for over a"
+                " week. `foldwise sort --backlog` offers to file such mail."
+            )
+        obstacle = _check_obstacle(account)
         wanted = store.verdicts.wanted(now - WEEK, store.knowledge(), now - reading_time)
+        before = {mail.id: store.verdicts.of(mail.id) for mail in wanted}
         if not wanted:
             judged = []
         elif dry_run:
@@ -51,7 +59,10 @@ def sort_inbox(
             judged = carry_out(account, judge_each(account, wanted, now), now)
         account.model.save_if_due()
     filed = [each for each in judged if each.verdict.filed]
-    return Sorted(synced, filed, [each for each in judged if not each.verdict.filed], obstacle)
+    left = [
+        each for each in judged if not each.verdict.filed and _is_news(each.verdict, before[each.mail.id])
+    ]
+    return Sorted(synced, filed, left, obstacle)
 
 
 def judge_each(
@@ -77,11 +88,14 @@ def judge_each(
 
 def carry_out(account: Account, plan: Iterable[Judged], now: float) -> list[Judged]:
     """Gives what really happened. The moves form one batch. A folder that refuses one is asked no more."""
-    done, batch = [], 0
+    done, left, batch = [], [], 0
     knowledge = account.store.knowledge()  # Before judging: another process may add a rule meanwhile.
     refusals: dict[str, str] = {}
     for mail, verdict in plan:
-        if verdict.filed and verdict.folder not in refusals:
+        if verdict.folder in refusals:  # With no new verdict stored, it is the first to be tried next time.
+            done.append(Judged(mail, _refused(verdict, refusals[verdict.folder])))
+            continue
+        if verdict.filed:
             mover = Mover.RULE if verdict.reason is Ground.RULE else Mover.SORTER
             move = Move(
                 mail.identity,
@@ -101,15 +115,23 @@ def carry_out(account: Account, plan: Iterable[Judged], now: float) -> list[Judg
             except MoveRefused as refusal:
                 refusals[verdict.folder] = str(refusal)
                 record_trouble(account, f"Mail for {verdict.folder} stayed in the inbox. {refusal}")
-        if verdict.folder in refusals:
-            verdict = verdict.held(
-                Ground.REFUSED, f"It belongs in {verdict.folder}. {refusals[verdict.folder]}"
-            )
+                verdict = _refused(verdict, str(refusal))
         done.append(Judged(mail, verdict))
-    # Refused mail gets no stored verdict, so the next sort tries it again.
-    left = [each for each in done if not each.verdict.filed and each.verdict.reason is not Ground.REFUSED]
+        if not verdict.filed:
+            left.append(done[-1])
     keep_verdicts(account, left, knowledge, now)
     return done
+
+
+def _refused(verdict: Verdict, cause: str) -> Verdict:
+    return verdict.held(Ground.REFUSED, f"It belongs in {verdict.folder}. {cause}")
+
+
+def _is_news(verdict: Verdict, before: StoredVerdict | None) -> bool:
+    """Each lesson shifts the sorter's doubts a little, which is not worth telling again."""
+    if before is None or verdict.reason is Ground.REFUSED or verdict.guess != before.guess:
+        return True
+    return isinstance(verdict.reason, Ground) and verdict.reason != before.reason
 
 
 def _rehearse(account: Account, inbox: list[Mail], now: float) -> Iterator[Judged]:

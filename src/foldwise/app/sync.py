@@ -34,7 +34,10 @@ def sync(account: Account, now: float, report: Report = quiet, *, mend: bool = F
         last_looked = state.get("synced_at")
         history = account.profile.history
         notices = scan(account, report)
-        most = history if last_looked is None else max(history, DEFAULT_HISTORY)
+        # Where every key is new, all the mail that was known must be found again.
+        most = (
+            history if last_looked is None else max(history, DEFAULT_HISTORY, account.store.messages.count())
+        )
         read, unreadable = fetch_awaited(account, most, report)
         reconcile(account, now, mend=mend)
         with teaching(account, now, last_looked) as lessons:

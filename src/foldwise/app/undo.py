@@ -8,7 +8,7 @@ from foldwise.app.accounts import Account
 from foldwise.app.moving import move_mail
 from foldwise.app.progress import Report, quiet
 from foldwise.app.sync import sync
-from foldwise.mailboxes.protocol import MoveRefused
+from foldwise.mailboxes.protocol import MessageGone, MoveRefused
 from foldwise.store.journal import Move, Mover, Outcome
 from foldwise.store.messages import Mail
 
@@ -51,6 +51,8 @@ def undo(
                 continue
             try:
                 _take_back(account, move, now)
+            except MessageGone:
+                undone.skipped.append(Skipped(move, MOVED_SINCE))
             except MoveRefused as refusal:
                 undone.skipped.append(Skipped(move, str(refusal)))
             else:
@@ -61,7 +63,7 @@ def undo(
 def _take_back(account: Account, move: Move, now: float) -> None:
     mail = _still_there(account, move)
     if mail is None:
-        raise MoveRefused(MOVED_SINCE)
+        raise MessageGone
     move_mail(account, mail, Move(move.identity, now, move.target, move.source, Mover.UNDO, undoes=move.id))
 
 

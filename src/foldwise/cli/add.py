@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from foldwise.app import accounts
+from foldwise.app.adding import add_account, check_addition
 from foldwise.app.counting import counted, percent
 from foldwise.app.folders import own_folders
 from foldwise.app.locations import canonical_location
@@ -11,8 +12,8 @@ from foldwise.app.status import account_status
 from foldwise.app.sync import sync
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, progress, say
-from foldwise.cli.sign_in import sign_in, sign_in_options
-from foldwise.cli.telling import say_unreadable
+from foldwise.cli.sign_in import say_where_kept, sign_in, sign_in_options
+from foldwise.cli.telling import PILE_ADVICE, say_unreadable
 from foldwise.errors import FoldwiseError
 from foldwise.store.files import account_directory
 
@@ -36,13 +37,16 @@ def command(
     """Add an account and learn from its mail. Nothing is moved.
 
     LOCATION is a Maildir, imaps://user@host:port, imap://user@host with STARTTLS, or an address at a
-    well-known provider. Run it again to resume after an interruption, or to sign in again.
+    well-known provider. Run it again with the same NAME to resume after an interruption, to sign in
+    afresh, or to follow a mailbox that has moved.
     """
     location = canonical_location(location, sign_in_choices["oauth"])
-    accounts.check_addition(name, location)
-    sign_in(location, account_directory(name), **sign_in_choices)
-    if not accounts.account_exists(name):
-        accounts.create_account(name, location, history=history).close()
+    check_addition(name, location)
+    credentials = sign_in(location, **sign_in_choices)
+    former = add_account(name, location, credentials, history)
+    say_where_kept(credentials, account_directory(name))
+    if former and not as_json:
+        say(f"{name} is now at {location}, not {former}. Its lessons, rules and moves are kept.")
     with accounts.open_account(name, read_only=True) as account:
         if budget is not None:
             accounts.set_budget(account, budget)
@@ -67,5 +71,5 @@ def command(
         say(f"At a budget of {budget_text}, about {percent(likely.filed)} of new mail can be filed.")
     else:
         say("That does not earn any filing yet. File mail as you usually do, and Foldwise learns from it.")
-        say("If mail piles up in your inbox, `foldwise sort --backlog` offers to file it.")
+        say(PILE_ADVICE)
     say("Next: `foldwise sort --dry-run` shows what it would do, and `foldwise watch` keeps doing it.")

@@ -4,16 +4,14 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from foldwise.errors import FoldwiseError
+from foldwise.mailboxes.imap.credentials import FILE_NAME, Credentials
 from foldwise.mailboxes.imap.location import is_imap, parse_location
 from foldwise.mailboxes.imap.providers import ISSUERS, provider_at
-
-if TYPE_CHECKING:
-    from foldwise.mailboxes.imap.credentials import Credentials
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -42,7 +40,6 @@ def sign_in_options(command: Command) -> Command:
 
 def sign_in(
     location: str,
-    directory: Path,
     *,
     password_command: str | None = None,
     ca_file: Path | None = None,
@@ -50,14 +47,13 @@ def sign_in(
     client_id: str | None = None,
     tenant: str | None = None,
     device_code: bool = False,
-) -> None:
-    """Asks for what is missing, tries it on the server, and only then saves it in `directory`."""
+) -> Credentials | None:
+    """Asks for what is missing, and tries it on the server. A Maildir needs none."""
     if not is_imap(location):
         if any((password_command, ca_file, oauth, client_id, tenant, device_code)):
             raise FoldwiseError("Sign-in options are for IMAP accounts, and this location is a path.")
-        return
+        return None
 
-    from foldwise.mailboxes.imap.credentials import FILE_NAME, Credentials, save_credentials
     from foldwise.mailboxes.imap.login import log_in
 
     server = parse_location(location, oauth)
@@ -81,14 +77,17 @@ def sign_in(
             click.echo(provider.needs, err=True)
         credentials.secret = _ask(f"Password for {server.user}", hidden=True, instead="--password-command")
     log_in(credentials).log_out()
-    save_credentials(directory, credentials)
-    if credentials.secret and not credentials.in_keyring:
-        kept = "grant" if oauth else "password"
+    return credentials
+
+
+def say_where_kept(credentials: Credentials | None, directory: Path) -> None:
+    if credentials and credentials.secret and not credentials.in_keyring:
+        kept = "grant" if credentials.token_url else "password"
         click.echo(f"No system keyring: the {kept} is in {directory / FILE_NAME}, for you alone.", err=True)
 
 
 def _obtain_grant(
-    credentials: "Credentials", name: str, client_id: str | None, tenant: str, device: bool
+    credentials: Credentials, name: str, client_id: str | None, tenant: str, device: bool
 ) -> None:
     from foldwise.cli.browser import Browser
     from foldwise.mail.printable import printable

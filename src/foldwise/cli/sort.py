@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from foldwise.app.accounts import Account, choose_names, open_account
+from foldwise.app.accounts import Account, account_faults, choose_names, open_account
 from foldwise.app.backlog import file_backlog, plan_backlog
 from foldwise.app.counting import counted
 from foldwise.app.judging import Ground
@@ -27,7 +27,8 @@ def command(name: str | None, dry_run: bool, backlog: bool, yes: bool, as_json: 
     """Learn what changed, then file the last week's inbox mail. Without NAME, in every account."""
     if backlog and as_json and not (yes or dry_run):
         raise FoldwiseError("With --json there is no one to ask: give --backlog with --dry-run or --yes.")
-    names, results, failures = choose_names(name), [], []
+    names, results = choose_names(name), []
+    failures = account_faults() if name is None else []
     for each in names:
         try:
             with open_account(each, read_only=dry_run) as account:
@@ -41,6 +42,8 @@ def command(name: str | None, dry_run: bool, backlog: bool, yes: bool, as_json: 
             results.append({"name": each, "error": str(error)})
         else:
             results.append({"name": each} | _as_json(result, old))
+            refusals = {verdict.why for _, verdict in result.left + old if verdict.reason is Ground.REFUSED}
+            failures += (f"{each}: Some mail could not be moved. {why}" for why in sorted(refusals))
     if as_json:
         print_json({"dry_run": dry_run, "accounts": results})
     if failures:
@@ -88,8 +91,6 @@ def _print_filed(filed: list[Judged]) -> None:
 
 
 def _print_left(left: list[Judged]) -> None:
-    for why in sorted({verdict.why for _, verdict in left if verdict.reason is Ground.REFUSED}):
-        say(f"Some mail could not be moved. {why}")
     guessed = [each for each in left if each.verdict.guess != LEAVE]
     if guessed:
         say()
@@ -98,8 +99,9 @@ def _print_left(left: list[Judged]) -> None:
             for mail, verdict in guessed[-MOST_LEFT_SHOWN:]
         )
         print_table(("Best guess", "Stays because", "From", "Subject"), rows)
-        more = f"And {len(guessed) - MOST_LEFT_SHOWN:,} more. " if len(guessed) > MOST_LEFT_SHOWN else ""
-        say(f"{more}`foldwise why` explains each.")
+        unlisted = len(left) - min(len(guessed), MOST_LEFT_SHOWN)
+        more = f"And {unlisted:,} more. " if unlisted else ""
+        say(f"{more}`foldwise why SUBJECT` explains any of them.")
 
 
 def _as_json(result: Sorted, old: list[Judged]) -> dict[str, Any]:

@@ -2,12 +2,12 @@ from typing import Any
 
 import click
 
-from foldwise.app.accounts import account_names, choose_names, open_account
+from foldwise.app.accounts import NO_ACCOUNT_YET, account_faults, account_names, choose_names, open_account
 from foldwise.app.counting import counted, percent
 from foldwise.app.status import Status, account_status
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
-from foldwise.cli.telling import iso_time, local_time
+from foldwise.cli.telling import PILE_ADVICE, iso_time, local_time
 from foldwise.errors import FoldwiseError
 
 
@@ -17,7 +17,7 @@ from foldwise.errors import FoldwiseError
 def command(name: str | None, as_json: bool) -> None:
     """Show each account's health and record. Connects to nothing."""
     rows: list[dict[str, Any]] = []
-    failures = []
+    failures = account_faults() if name is None else []
     for each in account_names() if name is None else choose_names(name):
         try:
             with open_account(each) as account:
@@ -31,8 +31,8 @@ def command(name: str | None, as_json: bool) -> None:
             _tell(status)
     if as_json:
         print_json({"accounts": rows})
-    elif not rows:
-        say("There is no account yet. Add one with `foldwise add NAME LOCATION`.")
+    elif not rows and not failures:
+        say(NO_ACCOUNT_YET)
     if failures:
         raise FoldwiseError("\n".join(failures))
 
@@ -48,6 +48,9 @@ def _tell(status: Status) -> None:
         say("  Learning has not finished; `foldwise sort` resumes it.")
     unreadable = f", and {status.unreadable:,} that cannot be read" if status.unreadable else ""
     say(f"  Knows {counted(status.messages, 'message')}{unreadable}. Budget: {percent(status.budget, 3)}.")
+    if not status.filed:
+        say(f"  Filed nothing yet. {PILE_ADVICE if status.location else ''}".rstrip())
+        return
     say(
         f"  Filed {status.filed:,}: {status.confirmed:,} confirmed, {status.corrected:,} corrected,"
         f" {status.undone:,} undone, {status.unseen:,} without a verdict."

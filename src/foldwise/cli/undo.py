@@ -4,7 +4,7 @@ import click
 
 from foldwise.app.accounts import choose_name, open_account
 from foldwise.app.counting import counted
-from foldwise.app.undo import undo
+from foldwise.app.undo import MOVED_SINCE, Undone, undo
 from foldwise.cli.options import Duration, json_option
 from foldwise.cli.output import print_json, print_table, say
 from foldwise.cli.telling import brief, move_json
@@ -36,7 +36,13 @@ def command(name: str | None, since: float | None, numbers: tuple[int, ...], as_
     if as_json:
         skipped = [move_json(move) | {"skipped_because": why} for move, why in undone.skipped]
         print_json({"returned": list(map(move_json, undone.returned)), "skipped": skipped})
-        return
+    else:
+        _tell(undone)
+    if refused := sum(why != MOVED_SINCE for _, why in undone.skipped):
+        raise FoldwiseError(f"{counted(refused, 'message')} could not be moved back.")
+
+
+def _tell(undone: Undone) -> None:
     say(f"Returned {counted(len(undone.returned), 'message')}." if any(undone) else "Nothing to undo.")
     if undone.returned:
         rows = ((move.target, brief(move.sender, 40), brief(move.subject)) for move in undone.returned)

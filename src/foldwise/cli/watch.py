@@ -24,7 +24,7 @@ class _OneLine(logging.Formatter):
 @port_option
 def command(names: tuple[str, ...], web: bool, port: int) -> None:
     """Keep learning and filing, for these accounts or all, until Ctrl-C or SIGTERM."""
-    from foldwise.app.accounts import choose_names
+    from foldwise.app.accounts import account_faults, choose_names
     from foldwise.app.watch import watch
     from foldwise.app.watcher import Stop, log
 
@@ -35,6 +35,8 @@ def command(names: tuple[str, ...], web: bool, port: int) -> None:
     handler.setFormatter(_OneLine("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    for fault in [] if names else account_faults():
+        log.info(fault)
 
     stop = Stop()
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -130,6 +130,11 @@ class Messages:
         count: int = self._db.value("SELECT count(*) FROM messages")
         return count
 
+    def count_folders(self) -> int:
+        """Of those that held mail when last seen."""
+        rows = self._db.rows("SELECT DISTINCT folders FROM messages WHERE NOT gone")
+        return len({name for (folders,) in rows for name in unpack_names(folders) or ()})
+
     def arrivals(self, until: float = inf) -> "list[Arrival]":
         """All received mail, oldest first, even what has since been deleted."""
         from foldwise.forecasting.outlook.arrival import Arrival

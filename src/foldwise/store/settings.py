@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.store.database import Database
-from foldwise.store.files import StoreError, replace_durably
+from foldwise.store.files import replace_durably
 
 COPY_FORMAT = 1
 
@@ -41,16 +41,11 @@ class Settings(Values):
             settings = {key: json.loads(text) for key, text in self._db.rows("SELECT * FROM settings")}
             replace_durably(self._copy, json.dumps({"format": COPY_FORMAT, "settings": settings}, indent=1))
 
-    def recover(self) -> None:
-        for key, value in read_copy(self._copy).items():
+    def recover(self, copied: dict[str, Any]) -> None:
+        for key, value in copied.items():
             super().set(key, value)
 
 
 def read_copy(copy: Path) -> dict[str, Any]:
-    try:
-        settings: dict[str, Any] = json.loads(copy.read_bytes())["settings"]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise StoreError(
-            f"The settings in {copy} cannot be read. Remove the account and add it again."
-        ) from error
+    settings: dict[str, Any] = json.loads(copy.read_bytes())["settings"]
     return settings

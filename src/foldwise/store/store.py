@@ -1,12 +1,13 @@
 """All that is remembered of one account, in a folder of its own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from foldwise.sorting.decision import Teacher
 from foldwise.store.database import Damaged, Database
-from foldwise.store.files import StoreError, accounts_directory, reading, writing
+from foldwise.store.files import StoreError, account_directory, accounts_directory, reading, writing
 from foldwise.store.folders import Folders
 from foldwise.store.journal import Journal
 from foldwise.store.messages import Messages
@@ -84,26 +85,49 @@ def holds_account(directory: Path) -> bool:
         return (directory / SETTINGS_COPY).exists()
 
 
-def stored_profiles() -> Iterator[Profile]:
-    """Of every account, from the copies, so that a damaged database hides none."""
-    root = accounts_directory()
+class Roll(NamedTuple):
+    profiles: list[Profile]
+    faults: list[str]  # One for each account that cannot even tell its name.
+
+
+def roll_call() -> Roll:
+    """Every account. It reads the copies first, so that a damaged database hides none."""
+    root, roll = accounts_directory(), Roll([], [])
     with reading(root):
-        directories = list(root.iterdir()) if root.exists() else []
-    for directory in filter(holds_account, directories):
-        yield _stored_profile(directory)
+        directories = sorted(root.iterdir()) if root.exists() else []
+    for directory in directories:
+        try:
+            if holds_account(directory):
+                roll.profiles.append(_stored_profile(directory))
+        except StoreError as fault:
+            roll.faults.append(str(fault))
+    return roll
 
 
 def _stored_profile(directory: Path) -> Profile:
-    with suppress(StoreError):
-        return Profile.from_json(read_copy(directory / SETTINGS_COPY)["profile"])
+    if copied := _copied_settings(directory):
+        return Profile.from_json(copied["profile"])
     try:
         with closing(Store(directory)) as store:
             return store.profile()
     except Damaged as error:
-        raise StoreError(
-            f"Both the database and the settings in {directory} are damaged. No mail was harmed;"
-            " remove that account and add it again."
-        ) from error
+        raise _past_repair(directory) from error
+
+
+def _copied_settings(directory: Path) -> dict[str, Any] | None:
+    """None if the copy is damaged, or was edited into another account's."""
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        copied = read_copy(directory / SETTINGS_COPY)
+        if account_directory(Profile.from_json(copied["profile"]).name) == directory:
+            return copied
+    return None
+
+
+def _past_repair(directory: Path) -> StoreError:
+    return StoreError(
+        f"Both the database and the settings in {directory} are damaged. No mail was harmed;"
+        " remove that account and add it again."
+    )
 
 
 def repair(directory: Path) -> bool:
@@ -111,8 +135,11 @@ def repair(directory: Path) -> bool:
     try:
         with closing(Store(directory)) as store:
             store.check()
+            store.set_profile(store.profile())  # Mends the copy, should that be what is damaged.
     except Damaged:
-        read_copy(directory / SETTINGS_COPY)
+        copied = _copied_settings(directory)
+        if copied is None:
+            raise _past_repair(directory) from None
     else:
         return False
     with writing(directory):
@@ -121,5 +148,5 @@ def repair(directory: Path) -> bool:
         (directory / DATABASE).replace(directory / "damaged.sqlite")
     with closing(Store(directory)) as store, store.db.transaction():
         store.journal.recover()
-        store.settings.recover()
+        store.settings.recover(copied)
     return True

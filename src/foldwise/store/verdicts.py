@@ -53,6 +53,8 @@ class Verdicts:
     def wanted(self, since: float, knowledge: Knowledge, read_before: float) -> list[Mail]:
         """Inbox mail that has no verdict, or one that may no longer hold; oldest first.
 
+        Mail whose move was refused comes last, so that it holds up no other.
+
         New lessons reopen unread mail only. What the person read and let lie, they probably want there;
         and the rest of a burst must not trickle out as the stakes on its first few lapse.
         """
@@ -61,7 +63,8 @@ class Verdicts:
             " AND NOT pinned AND lesson IS NULL AND (v.message IS NULL OR revision != ?"
             " OR (NOT read AND taught != ? AND reason != 'at-stake')"
             " OR (reason = 'after-read' AND read AND ifnull(read_at, 0) <= ?)"
-            " OR (reason = 'flagged' AND NOT flagged)) ORDER BY arrived, identity",
+            " OR (reason = 'flagged' AND NOT flagged) OR reason = 'refused')"
+            " ORDER BY reason IS 'refused', arrived, identity",
             since,
             *knowledge,
             read_before,

@@ -54,7 +54,7 @@ def save_credentials(directory: Path, credentials: Credentials) -> None:
             keyring.set_password(KEYRING_SERVICE, _keyring_name(directory), credentials.secret)
             credentials.in_keyring = _from_keyring(directory) == credentials.secret
     if not credentials.in_keyring:
-        forget_credentials(directory)
+        _clear_keyring(directory)
     content = asdict(credentials) | ({"secret": None} if credentials.in_keyring else {})
     write_private(directory / FILE_NAME, content)
 
@@ -76,7 +76,11 @@ def load_credentials(directory: Path) -> Credentials:
 
 
 def forget_credentials(directory: Path) -> None:
-    """Removes what is kept outside `directory`."""
+    _clear_keyring(directory)
+    (directory / FILE_NAME).unlink(missing_ok=True)
+
+
+def _clear_keyring(directory: Path) -> None:
     if (read_private(directory / FILE_NAME) or {}).get("in_keyring"):
         import keyring
 

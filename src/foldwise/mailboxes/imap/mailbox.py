@@ -8,6 +8,7 @@ from pathlib import Path
 
 from foldwise.mailboxes.imap import moving
 from foldwise.mailboxes.imap.connection import Connection
+from foldwise.mailboxes.imap.credentials import Credentials
 from foldwise.mailboxes.imap.errors import Refused
 from foldwise.mailboxes.imap.fetching import fetch_batch
 from foldwise.mailboxes.imap.listing import Known, list_entries
@@ -21,9 +22,11 @@ BATCH = 100  # Keeps a command well under 8 KB (RFC 7162, 4), and its answer und
 RELIST_SECONDS = 900
 
 
-def open_imap(directory: Path, *, read_only: bool = False) -> "ImapMailbox":
-    """`directory` holds the credentials. Nothing is connected to until something is asked."""
-    return ImapMailbox(Session(directory), read_only=read_only)
+def open_imap(
+    directory: Path, *, read_only: bool = False, signed_in: Credentials | None = None
+) -> "ImapMailbox":
+    """`directory` holds the credentials, unless they are given. It connects when something is asked."""
+    return ImapMailbox(Session(directory, signed_in), read_only=read_only)
 
 
 class ImapMailbox:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from foldwise.mailboxes.imap.allowance import Allowance
 from foldwise.mailboxes.imap.connection import Connection
-from foldwise.mailboxes.imap.credentials import load_credentials, save_credentials
+from foldwise.mailboxes.imap.credentials import Credentials, load_credentials, save_credentials
 from foldwise.mailboxes.imap.errors import ConnectionLost, Throttled
 from foldwise.mailboxes.imap.login import log_in
 from foldwise.mailboxes.imap.providers import provider_at
@@ -19,18 +19,20 @@ SHORT_PAUSE = 10  # Seconds that are worth sitting out, rather than giving up th
 
 
 class Session:
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, signed_in: Credentials | None = None) -> None:
         self._directory = directory
+        self._signed_in = signed_in
         self._connection: Connection | None = None
         self.allowance = Allowance(directory)
 
     def connect(self) -> Connection:
         if self._connection is None:
             self.allowance.check_pause()
-            credentials = load_credentials(self._directory)  # The person may have signed in afresh.
+            # Read at each connection: the person may have signed in afresh.
+            credentials = self._signed_in or load_credentials(self._directory)
             self.allowance.daily_bytes = provider_at(credentials.server.host).daily_bytes
             try:
-                self._connection = log_in(credentials, lambda: save_credentials(self._directory, credentials))
+                self._connection = log_in(credentials, lambda: self._keep(credentials))
             except Throttled as throttled:
                 self.allowance.pause(throttled.until)
                 raise
@@ -73,3 +75,7 @@ class Session:
             self._connection.log_out()
             self._connection = None
         self.allowance.book()
+
+    def _keep(self, renewed: Credentials) -> None:
+        if not self._signed_in:
+            save_credentials(self._directory, renewed)
