@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from foldwise.mail.message import Message
 from foldwise.store.database import Database
+from foldwise.store.features import StoredFeatures
 from foldwise.store.names import Names, pack_names, replace_name, unpack_names
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ IN_INBOX = "m.role = 'inbox' AND NOT m.gone"
 
 class Messages:
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self._features = db, StoredFeatures(db)
 
     def remember(self, message: Message, references: tuple[str, ...], features: bytes) -> int:
         """Gives its id. A message that is known already stays as it is."""
@@ -69,7 +70,7 @@ class Messages:
                 message.automatic,
                 " ".join(references),
             )
-        self._db.run("REPLACE INTO features VALUES (?, ?)", number, features)
+        self._features.put(number, features)
         return number
 
     def save(self, mail: Mail) -> None:
@@ -105,19 +106,18 @@ class Messages:
         return self.select("WHERE due <= ? ORDER BY due", now)
 
     def features(self, number: int) -> bytes:
-        packed: bytes = self._db.value("SELECT packed FROM features WHERE message = ?", number)
-        return packed
+        return self._features.of(number)
 
     def taught(self) -> Iterator[tuple[bytes, Names | None]]:
         """The features and lesson of all mail that teaches. Sent mail has no lesson."""
         last = 0
         while rows := self._db.rows(
-            "SELECT id, packed, iif(role = 'sent', NULL, lesson) FROM messages JOIN features ON message = id"
+            "SELECT id, iif(role = 'sent', NULL, lesson) FROM messages"
             " WHERE id > ? AND (lesson IS NOT NULL OR role = 'sent') ORDER BY id LIMIT ?",
             last,
             PAGE,
         ):
-            yield from ((packed, unpack_names(lesson)) for _, packed, lesson in rows)
+            yield from ((self.features(number), unpack_names(lesson)) for number, lesson in rows)
             last = rows[-1][0]
 
     def lesson_counts(self) -> Counter[str]:

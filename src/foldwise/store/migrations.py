@@ -52,6 +52,7 @@ MIGRATIONS = {
         CREATE INDEX messages_in_inbox ON messages (arrived) WHERE role = 'inbox' AND NOT gone;
         CREATE INDEX messages_due ON messages (due) WHERE due IS NOT NULL;
         CREATE TABLE features (message INTEGER PRIMARY KEY, packed BLOB NOT NULL);
+        CREATE TABLE feature_blocks (number INTEGER PRIMARY KEY, packed BLOB NOT NULL);
         CREATE TABLE changes (message INTEGER PRIMARY KEY, missed INTEGER NOT NULL DEFAULT 0);
 
         CREATE TABLE verdicts (

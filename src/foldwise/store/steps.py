@@ -4,6 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from foldwise.store.database import Database
+from foldwise.store.features import StoredFeatures
 
 
 class Step(NamedTuple):
@@ -16,7 +17,7 @@ class Step(NamedTuple):
 
 class Steps:
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self._features = db, StoredFeatures(db)
 
     def add(self, action: str, message: int | None, *details: object, workings: bytes = b"") -> int:
         return self._db.run(
@@ -24,14 +25,10 @@ class Steps:
         )
 
     def after(self, step: int) -> list[Step]:
-        rows = self._db.rows(
-            "SELECT id, action, packed, details, workings FROM steps LEFT JOIN features USING (message)"
-            " WHERE id > ? ORDER BY id",
-            step,
-        )
+        rows = self._db.rows("SELECT * FROM steps WHERE id > ? ORDER BY id", step)
         return [
-            Step(number, action, features, json.loads(details), workings)
-            for number, action, features, details, workings in rows
+            Step(number, action, self._features.of(mail) if mail else b"", json.loads(details), workings)
+            for number, action, mail, details, workings in rows
         ]
 
     def count(self) -> int:

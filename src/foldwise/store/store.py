@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from foldwise.sorting.decision import Teacher
 from foldwise.store.database import Damaged, Database
+from foldwise.store.features import StoredFeatures
 from foldwise.store.files import StoreError, account_directory, accounts_directory, reading, writing
 from foldwise.store.folders import Folders
 from foldwise.store.journal import Journal
@@ -31,6 +32,7 @@ class Store:
         self.folders = Folders(self.db)
         self.places = Places(self.db)
         self.messages = Messages(self.db)
+        self.features = StoredFeatures(self.db)
         self.verdicts = Verdicts(self.db, self.messages)
         self.journal = Journal(self.db, directory / JOURNAL_COPY)
         self.steps = Steps(self.db)
@@ -44,6 +46,7 @@ class Store:
     def check(self) -> None:
         """Raises `Damaged`. SQLite checks its own structure, but not what the values say."""
         self.db.check()
+        self.features.check()
         self.profile()
         for table, column in JSON_COLUMNS:
             if self.db.value(f"SELECT 1 FROM {table} WHERE {column} NOT NULL AND NOT json_valid({column})"):
