@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from foldwise.app.accounts import Account
 from foldwise.app.folders import create_folder, own_folders
 from foldwise.app.moving import file_by_hand, leave_by_hand, take_back_leave
-from foldwise.app.progress import Report, quiet
 from foldwise.app.undo import undo
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.protocol import MoveRefused, Role
 from foldwise.mailboxes.roles import comparable
+from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import LEAVE
 from foldwise.store.messages import Mail
 

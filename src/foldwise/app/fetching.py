@@ -5,10 +5,10 @@ from itertools import islice
 
 from foldwise.app.accounts import Account
 from foldwise.app.header import INBOX, names_folder
-from foldwise.app.progress import Report
 from foldwise.app.teaching import describe
 from foldwise.mail.own_mail import is_digest
 from foldwise.mailboxes.protocol import Fetched, FolderMissing, Role
+from foldwise.progress import Report
 from foldwise.store.folders import StoredFolder
 from foldwise.store.journal import Move, Mover, Outcome
 from foldwise.store.messages import Mail

@@ -6,9 +6,9 @@ Every process brings its own sorter up to date from those steps when it next wan
 
 from typing import TYPE_CHECKING
 
-from foldwise.app.progress import Report, quiet
 from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
+from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import Decision, Reason, Teacher
 from foldwise.store.files import StoreError
 from foldwise.store.journal import Mover

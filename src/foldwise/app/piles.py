@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.answers import Answer, ensure_folder, give_answer
-from foldwise.app.progress import Report, quiet
 from foldwise.app.review import UNANSWERED
 from foldwise.app.status import account_status
 from foldwise.forecasting.outlook.series import find_series, in_local_time
+from foldwise.progress import Report, quiet
 from foldwise.store.messages import Mail
 
 MOST_PILES = 12

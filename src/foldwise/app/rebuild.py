@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from foldwise.app.accounts import PATIENCE, choose_name, open_account
-from foldwise.app.progress import Report, quiet
 from foldwise.app.sync import Synced, sync
+from foldwise.progress import Report, quiet
 from foldwise.store.files import account_directory, exclusive
 from foldwise.store.store import repair
 

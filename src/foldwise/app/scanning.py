@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from foldwise.app.accounts import Account
 from foldwise.app.folders import drop_folder, rename_folder
-from foldwise.app.progress import Report
 from foldwise.mailboxes.protocol import Entry, Folder, FolderMissing, MailboxError, Role, Source
+from foldwise.progress import Report
 from foldwise.store.folders import StoredFolder
 from foldwise.store.places import Read
 

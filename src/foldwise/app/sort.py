@@ -7,11 +7,11 @@ from foldwise.app.accounts import Account
 from foldwise.app.counting import counted
 from foldwise.app.judging import Ground, Verdict, judge
 from foldwise.app.moving import move_mail
-from foldwise.app.progress import Report, quiet
 from foldwise.app.status import record_trouble, recording_trouble
 from foldwise.app.sync import Synced, sync
 from foldwise.durations import WEEK
 from foldwise.mailboxes.protocol import MessageGone, MoveRefused, Role
+from foldwise.progress import Report, quiet
 from foldwise.store.journal import Move, Mover
 from foldwise.store.messages import Mail
 from foldwise.store.verdicts import Knowledge, StoredVerdict

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import DEFAULT_HISTORY, Account
 from foldwise.app.fetching import fetch_awaited
-from foldwise.app.progress import Report, quiet
 from foldwise.app.reconciling import reconcile
 from foldwise.app.scanning import scan
 from foldwise.app.status import recording_trouble
 from foldwise.app.teaching import Lessons, teaching
 from foldwise.app.whereabouts import whereabouts_of
+from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import Teacher
 
 LARGE_IMPORT = 100

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.moving import move_mail
-from foldwise.app.progress import Report, quiet
 from foldwise.app.sync import sync
 from foldwise.mailboxes.protocol import MessageGone, MoveRefused
+from foldwise.progress import Report, quiet
 from foldwise.store.journal import Move, Mover, Outcome
 from foldwise.store.messages import Mail
 
