@@ -9,7 +9,7 @@ from foldwise.forecasting.events import DAY, Events
 from foldwise.forecasting.neural import cell, descent, layers, lstm, mlp, steps
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.training import train
-from foldwise.forecasting.workers import silent
+from foldwise.progress import quiet
 from tests.support.event_tables import log_of, table
 
 
@@ -176,7 +176,7 @@ def test_training_stops_early_and_goes_on_from_the_best_epoch():
         return np.log(np.full((len(checked), 2), chances[int(parameters["epoch"])]))
 
     weights = descent.descend(
-        {"epoch": np.float32(0)}, encoding, np.arange(4) > 1, 10, run_epoch, guesses, silent
+        {"epoch": np.float32(0)}, encoding, np.arange(4) > 1, 10, run_epoch, guesses, quiet
     )
     assert weights["curve"][:, 1] == pytest.approx(1 / np.array(chances[1:6]))
     assert weights["epoch"] == 3

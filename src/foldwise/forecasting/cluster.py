@@ -6,7 +6,8 @@ from importlib.metadata import version
 from typing import Any
 
 from foldwise.errors import FoldwiseError
-from foldwise.forecasting.workers import Item, Report, Result, Whole, silent
+from foldwise.forecasting.workers import Item, Result, Whole
+from foldwise.progress import Report, quiet
 
 try:
     import distributed
@@ -36,7 +37,7 @@ class Cluster:
     ) -> Whole:
         self.report(stage, 0, 1)
         results = self.client.map(task, items, pure=False)
-        whole: Whole = self.client.submit(merge, results, silent, pure=False).result()
+        whole: Whole = self.client.submit(merge, results, quiet, pure=False).result()
         self.report(stage, 1, 1)
         return whole
 

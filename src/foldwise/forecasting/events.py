@@ -14,11 +14,12 @@ import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
+from foldwise import durations
+
 Array: TypeAlias = NDArray[Any]
 
 SECOND = 1_000_000
-DAY = 86_400 * SECOND
-WEEK = 7 * DAY
+HOUR, DAY, WEEK = (SECOND * span for span in (durations.HOUR, durations.DAY, durations.WEEK))
 
 
 def microseconds(seconds: float) -> int:

@@ -6,7 +6,7 @@ from foldwise.forecasting.events import DAY, SECOND, Array, Events, Moments
 from foldwise.forecasting.model import Forecaster, Model, Weights
 from foldwise.forecasting.plan import Plan
 from foldwise.forecasting.streams import Streams
-from foldwise.forecasting.workers import Report
+from foldwise.progress import Report
 
 
 def gather(plan: Plan, events: Events) -> None:

@@ -7,7 +7,7 @@ from foldwise.forecasting.events import Array, Events, Moments, scramble, search
 from foldwise.forecasting.model import Forecaster, Model, Weights
 from foldwise.forecasting.plan import Plan
 from foldwise.forecasting.streams import spread
-from foldwise.forecasting.workers import Report
+from foldwise.progress import Report
 
 
 def _states(events: Events, codes: Array, last: Array, k: int | None) -> Array:

@@ -16,7 +16,7 @@ from foldwise.forecasting.events import Array, Events, Moments, microseconds
 from foldwise.forecasting.plan import Plan
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.tables.writing import replacing
-from foldwise.forecasting.workers import Report
+from foldwise.progress import Report
 
 FORMAT = 1
 CELLS_A_BATCH = 250_000

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
 
 # Each model, with the settings that only it takes.
@@ -12,7 +13,7 @@ MODELS = {
     "mlp": ("k", "layers", "dropout", "epochs", "time_features"),
     "lstm": ("layers", "dropout", "epochs", "memory", "time_features"),
 }
-LONGEST_WINDOW = 366 * 86400.0
+LONGEST_WINDOW = 366 * DAY
 MOST_K = 50
 MOST_LAYERS = 8
 WIDEST_LAYER = 1024
@@ -23,9 +24,9 @@ class Settings:
     """Durations are seconds. None means the model's own default; for `markov`, the best k on validation."""
 
     model: str = "blend"
-    window: float = 3 * 86400.0
+    window: float = 3.0 * DAY
     seed: int = 0
-    half_life: float = 30 * 86400.0
+    half_life: float = 30.0 * DAY
     k: int | None = None
     layers: tuple[int, ...] | None = None
     dropout: float | None = None

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from foldwise.durations import DAY
 from foldwise.forecasting.events import SECOND, Array
 from foldwise.forecasting.log import SIMULATED_USER
 from foldwise.forecasting.output import check_output, collecting
 from foldwise.forecasting.streams import spread
 from foldwise.forecasting.tables.times import UTC
-from foldwise.forecasting.workers import Report, silent
+from foldwise.progress import Report, quiet
 
 USERS, DAYS = 102_743, 90
 FIRST_DAY = np.datetime64("2016-08-01")
@@ -41,7 +42,7 @@ LEAD_DAYS = 30  # Chains begin this long before the log, so that its first days 
 
 
 def simulate(
-    output: Path, users: int = USERS, days: int = DAYS, seed: int = 0, report: Report = silent
+    output: Path, users: int = USERS, days: int = DAYS, seed: int = 0, report: Report = quiet
 ) -> int:
     """Writes a table, or a folder of Parquet files if the name has no suffix. Gives the number of events."""
     check_output(output)
@@ -63,7 +64,7 @@ def invent(users: range, days: int = DAYS, seed: int = 0) -> pl.DataFrame:
         for started in _starts(random, len(users), days)
         for category, user, day in _with_sequels(random, *started)
     ]
-    seconds = (pl.col("day") * 86400).cast(pl.Int64) + FIRST_DAY.astype("datetime64[s]").astype(int)
+    seconds = (pl.col("day") * DAY).cast(pl.Int64) + FIRST_DAY.astype("datetime64[s]").astype(int)
     return (
         pl.concat(frames)
         .filter(pl.col("day").is_between(0, days, closed="left"))

@@ -9,7 +9,7 @@ from foldwise.forecasting.model import Model, Weights, method
 from foldwise.forecasting.plan import Cut, Plan
 from foldwise.forecasting.scoring import score
 from foldwise.forecasting.settings import Settings
-from foldwise.forecasting.workers import Report
+from foldwise.progress import Report
 
 K_TO_TRY = range(1, 9)
 

@@ -4,20 +4,17 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
+
+from foldwise.progress import Report, quiet
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Whole = TypeVar("Whole")
-Report: TypeAlias = Callable[[str, int, int], None]
 
 MOST_THREADS = 8  # Each holds one part's signals in memory.
-
-
-def silent(stage: str, done: int, total: int) -> None:
-    """The report that nobody reads."""
 
 
 def cores() -> int:
@@ -42,7 +39,7 @@ class Workers(Protocol):
 
 
 class Threads:
-    def __init__(self, report: Report = silent) -> None:
+    def __init__(self, report: Report = quiet) -> None:
         self.report = report
 
     def map(self, stage: str, task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
@@ -65,7 +62,7 @@ class Threads:
 
 
 @contextmanager
-def open_workers(scheduler: str | None = None, report: Report = silent) -> Iterator[Workers]:
+def open_workers(scheduler: str | None = None, report: Report = quiet) -> Iterator[Workers]:
     """This machine's cores, or the workers of the Dask scheduler at that address."""
     if scheduler is None:
         yield Threads(report)

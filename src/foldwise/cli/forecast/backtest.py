@@ -7,6 +7,7 @@ import click
 from foldwise.cli.forecast.options import PATH, label, log_from, model_options, settings_from, table_options
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, progress, say
+from foldwise.durations import DAY
 
 if TYPE_CHECKING:
     from foldwise.forecasting.backtest import Backtest
@@ -48,7 +49,7 @@ def command(split: str, seeds: int, predictions: Path | None, as_json: bool, **o
         f"{log.events:,} events, {len(log.categories)} categories."
     )
     whose = " of new users" if split == "users" else ""
-    say(f"Scored {first.moments:,} moments{whose}, each {settings.window / 86400:.3g} days ahead.")
+    say(f"Scored {first.moments:,} moments{whose}, each {settings.window / DAY:.3g} days ahead.")
     _print_figures(result)
 
 

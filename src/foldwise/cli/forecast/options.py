@@ -18,7 +18,7 @@ from foldwise.forecasting.tables.layout import COLUMNS, Layout
 
 if TYPE_CHECKING:
     from foldwise.forecasting.log import EventLog
-    from foldwise.forecasting.workers import Report
+    from foldwise.progress import Report
 
 PATH = click.Path(path_type=Path)
 SEED = click.IntRange(0, 10**9)

@@ -6,6 +6,7 @@ import click
 from foldwise.cli.forecast.options import PATH, label, layout_from, log_from, table_options
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, progress, say
+from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
 
 MOST_PRINTED = 20_000
@@ -48,7 +49,7 @@ def command(model_file: Path, output: Path | None, at: str | None, as_json: bool
     if as_json:
         print_json(summary | ({"output": str(output)} if rows is None else {"forecasts": rows.to_dicts()}))
         return
-    days = model.settings.window / 86400
+    days = model.settings.window / DAY
     say(
         f"Forecast {done.users:,} users{label(simulated)} for {days:.3g} days from {time:%Y-%m-%d %H:%M} UTC."
     )

@@ -19,7 +19,8 @@ from foldwise.forecasting.blend.trees import Trees
 from foldwise.forecasting.events import Array, Events, Moments
 from foldwise.forecasting.model import Forecaster, Model, Weights, under
 from foldwise.forecasting.plan import Plan
-from foldwise.forecasting.workers import Report, cores
+from foldwise.forecasting.workers import cores
+from foldwise.progress import Report
 
 __all__ = ["fit", "forecaster", "gather"]
 

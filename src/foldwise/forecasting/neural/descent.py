@@ -11,7 +11,7 @@ from foldwise.forecasting.events import Array
 from foldwise.forecasting.model import Weights
 from foldwise.forecasting.neural.layers import Parameters
 from foldwise.forecasting.neural.steps import NO_TARGET, Steps
-from foldwise.forecasting.workers import Report
+from foldwise.progress import Report
 
 LEARNING_RATE = 0.005
 PATIENCE = 3

@@ -32,7 +32,7 @@ from foldwise.forecasting.neural.steps import Sample, Steps, encode, gather, joi
 from foldwise.forecasting.plan import Plan
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.streams import spread
-from foldwise.forecasting.workers import Report
+from foldwise.progress import Report
 
 __all__ = ["fit", "forecaster", "gather"]
 

@@ -24,7 +24,7 @@ from foldwise.forecasting.neural.layers import (
 from foldwise.forecasting.neural.steps import NO_TARGET, Sample, Steps, encode, gather, join
 from foldwise.forecasting.plan import Plan
 from foldwise.forecasting.settings import Settings
-from foldwise.forecasting.workers import Report
+from foldwise.progress import Report
 
 __all__ = ["fit", "forecaster", "gather"]
 

@@ -6,11 +6,13 @@ from typing import Any
 
 import jax
 
+from foldwise.durations import DAY
 from foldwise.forecasting.backtest import Backtest, backtest
+from foldwise.forecasting.events import SECOND
 from foldwise.forecasting.log import EventLog
 from foldwise.forecasting.metrics import FIGURES
 from foldwise.forecasting.settings import Settings
-from foldwise.forecasting.workers import Report, silent
+from foldwise.progress import Report, quiet
 
 SPLITS = {"later time": False, "later time, new users": True}
 PAPER_FIGURES = ("mrr", "sr1", "sr2", "sr3")
@@ -54,7 +56,7 @@ class Sweep:
     quick: bool = False
     _done: dict[tuple[Settings, bool], Backtest] = field(default_factory=dict)
 
-    def run(self, names: Iterable[str] = (), report: Report = silent) -> list[Grid]:
+    def run(self, names: Iterable[str] = (), report: Report = quiet) -> list[Grid]:
         chosen = [name for name in EXPERIMENTS if not names or name in names]
         grids: list[Grid] = []
         for done, name in enumerate(chosen):
@@ -168,7 +170,7 @@ def _dropout(sweep: Sweep) -> Iterator[Grid]:
 
 
 def _window(sweep: Sweep) -> Iterator[Grid]:
-    room = (sweep.log.end - sweep.log.start) / 4e6
+    room = (sweep.log.end - sweep.log.start) / SECOND / 4
     windows = [
         window for share in sweep.values(1, 2, 3, 5, 7) if (window := sweep.base.window * share / 3) <= room
     ]
@@ -176,7 +178,7 @@ def _window(sweep: Sweep) -> Iterator[Grid]:
         name: [sweep.mrr(**changes, window=window) for window in windows]
         for name, changes in CONFIGURATIONS.items()
     }
-    yield Grid("By window size", [f"{window / 86400:.3g}" for window in windows], rows, "window, days")
+    yield Grid("By window size", [f"{window / DAY:.3g}" for window in windows], rows, "window, days")
 
 
 def _time_features(sweep: Sweep) -> Iterator[Grid]:
