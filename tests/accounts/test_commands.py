@@ -105,6 +105,7 @@ def test_a_mistake_is_named(life, person, arguments, cause):
         "UPDATE messages SET lesson = '[Bills' WHERE id = 1",
         "UPDATE messages SET lesson = CAST(x'5b22ff225d' AS TEXT) WHERE id = 1",
         "UPDATE moves SET outcome = 'un{een'",
+        "ALTER TABLE folders RENAME COLUMN dropped TO drooped",
     ],
 )
 def test_a_garbled_value_is_damage_that_rebuild_mends(me, garble):

@@ -299,3 +299,15 @@ def test_a_newer_database_is_not_touched(life):
         db.execute("PRAGMA user_version = 999")
     with pytest.raises(StoreError, match="newer Foldwise"):
         rebuild("me", life.now)
+
+
+def test_a_disk_that_fills_while_an_account_is_made_leaves_no_damaged_one(life, monkeypatch):
+    def run(db, sql, *values, run=Database.run):
+        if sql == "COMMIT" and db.value("SELECT count(*) FROM settings"):
+            raise StoreError("The disk is full.")
+        return run(db, sql, *values)
+
+    with monkeypatch.context() as patch, pytest.raises(StoreError):
+        patch.setattr(Database, "run", run)
+        life.add()
+    assert account_status(life.add().account).synced_at

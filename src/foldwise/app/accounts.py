@@ -92,7 +92,7 @@ class Account:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         with closing(self):
-            if isinstance(error, ValueError):  # A stored value may be the cause, and that has a cure.
+            if isinstance(error, ValueError | TypeError):  # A stored value may be the cause.
                 self.store.check()
 
     def _reopen(self) -> None:
@@ -116,12 +116,7 @@ def create_account(
     files.make_private_directory(directory)
     account = Account(name)
     try:
-        with account.store.db.transaction():
-            if account.store.settings.get("profile"):
-                if holds_account(directory):
-                    raise FoldwiseError(f"There is already an account called {name}.")
-                profile = account.profile  # Only the copy of its settings was lost.
-            account.store.set_profile(profile)
+        account.store.establish(profile)
     except BaseException:
         account.close()
         raise

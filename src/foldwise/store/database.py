@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,10 @@ from foldwise.store.files import StoreError, open_private, writing
 from foldwise.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 30
+COLUMNS = (
+    "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
+    " WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY 1, 2"
+)
 
 
 class Damaged(StoreError):
@@ -106,7 +110,10 @@ class Database:
         return self.path.stat().st_ino != self._inode
 
     def check(self) -> None:
-        if self.value("PRAGMA integrity_check(1)") != "ok":
+        with closing(sqlite3.connect(":memory:")) as sound:
+            sound.executescript(";".join(MIGRATIONS.values()))
+            columns = sound.execute(COLUMNS).fetchall()
+        if self.value("PRAGMA integrity_check(1)") != "ok" or self.rows(COLUMNS) != columns:
             raise Damaged(self.path)
 
     def close(self) -> None:
@@ -137,6 +144,8 @@ class Database:
                 cause = "it or its folder is read-only, or belongs to someone else"
             case sqlite3.SQLITE_IOERR:
                 cause = "the disk failed or has no room"
+            case sqlite3.SQLITE_ERROR:
+                cause = f"{error}. If it is damaged, `foldwise rebuild` makes a new one"
             case _:
                 cause = str(error)
         return StoreError(f"Cannot use {self.path}: {cause}. No mail was harmed.")

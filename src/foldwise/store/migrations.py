@@ -1,9 +1,12 @@
-"""The schema. Change it by appending a migration: a database's version is the number that it has had."""
+"""The schema. Change it by appending a migration: a database's version is the number that it has had.
+
+Tables are STRICT, so that the integrity check also finds a value whose type was garbled.
+"""
 
 MIGRATIONS = {
     "accounts": """
-        CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-        CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+        CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+        CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
         CREATE TABLE folders (
             id INTEGER PRIMARY KEY,
@@ -12,7 +15,7 @@ MIGRATIONS = {
             version TEXT,
             dropped INTEGER NOT NULL DEFAULT 0,
             habit TEXT NOT NULL DEFAULT ''
-        );
+        ) STRICT;
         CREATE TABLE places (
             folder INTEGER NOT NULL,
             key TEXT NOT NULL,
@@ -21,7 +24,7 @@ MIGRATIONS = {
             flagged INTEGER NOT NULL,
             shared_id TEXT,
             PRIMARY KEY (folder, key)
-        ) WITHOUT ROWID;
+        ) STRICT, WITHOUT ROWID;
         CREATE INDEX places_by_message ON places (message);
         CREATE INDEX places_by_shared_id ON places (shared_id) WHERE shared_id IS NOT NULL;
 
@@ -48,12 +51,12 @@ MIGRATIONS = {
             lesson TEXT,
             teacher TEXT,
             taught_at REAL
-        );
+        ) STRICT;
         CREATE INDEX messages_in_inbox ON messages (arrived) WHERE role = 'inbox' AND NOT gone;
         CREATE INDEX messages_due ON messages (due) WHERE due IS NOT NULL;
-        CREATE TABLE features (message INTEGER PRIMARY KEY, packed BLOB NOT NULL);
-        CREATE TABLE feature_blocks (number INTEGER PRIMARY KEY, packed BLOB NOT NULL);
-        CREATE TABLE changes (message INTEGER PRIMARY KEY, missed INTEGER NOT NULL DEFAULT 0);
+        CREATE TABLE features (message INTEGER PRIMARY KEY, packed BLOB NOT NULL) STRICT;
+        CREATE TABLE feature_blocks (number INTEGER PRIMARY KEY, packed BLOB NOT NULL) STRICT;
+        CREATE TABLE changes (message INTEGER PRIMARY KEY, missed INTEGER NOT NULL DEFAULT 0) STRICT;
 
         CREATE TABLE verdicts (
             message INTEGER PRIMARY KEY,
@@ -64,7 +67,7 @@ MIGRATIONS = {
             reason TEXT NOT NULL,
             why TEXT NOT NULL,
             candidates TEXT NOT NULL
-        );
+        ) STRICT;
 
         CREATE TABLE moves (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -81,18 +84,18 @@ MIGRATIONS = {
             undoes INTEGER,
             outcome TEXT NOT NULL,
             lesson TEXT
-        );
+        ) STRICT;
         CREATE INDEX moves_by_identity ON moves (identity);
         CREATE INDEX moves_unanswered ON moves (id) WHERE outcome = 'intended';
 
-        CREATE TABLE snapshot (step INTEGER PRIMARY KEY, model BLOB NOT NULL);
+        CREATE TABLE snapshot (step INTEGER PRIMARY KEY, model BLOB NOT NULL) STRICT;
         CREATE TABLE steps (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             action TEXT NOT NULL,
             message INTEGER,
             details TEXT NOT NULL,
             workings BLOB NOT NULL
-        )
+        ) STRICT
     """,
 }
 

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from foldwise.errors import FoldwiseError
 from foldwise.sorting.decision import Teacher
 from foldwise.store.database import Damaged, Database
 from foldwise.store.features import StoredFeatures
@@ -59,6 +60,15 @@ class Store:
                 Teacher(teacher)
         except ValueError as error:
             raise Damaged(self.db.path) from error
+
+    def establish(self, profile: Profile) -> None:
+        """Makes the account exist. One that has only lost the copy of its settings keeps its own profile."""
+        with self.db.transaction():
+            if self.settings.get("profile") is None:
+                Values(self.db, "settings").set("profile", profile._asdict())
+            elif holds_account(self.db.path.parent):
+                raise FoldwiseError(f"There is already an account called {profile.name}.")
+        self.set_profile(self.profile())  # The copy comes last: a failed commit must not leave one.
 
     def set_profile(self, profile: Profile) -> None:
         with self.db.transaction():
