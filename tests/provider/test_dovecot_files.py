@@ -31,6 +31,10 @@ namespace {
 mail_plugins = quota
 protocol imap {
   mail_plugins = $mail_plugins imap_quota
+  plugin {
+    sieve_plugins = sieve_imapsieve
+    sieve_global_extensions = +editheader
+  }
 }
 plugin {
   quota = maildir

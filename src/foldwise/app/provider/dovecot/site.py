@@ -138,9 +138,9 @@ class Site:
     def joined(self, key: str, *additions: str) -> str:
         return " ".join(dict.fromkeys([*self._words(key), *additions]))
 
-    def plugins_with(self, protocol: str, plugin: str) -> str:
-        own = f"protocol {protocol}/mail_plugins"
-        return self.joined(own if own in self._settings else "mail_plugins", plugin)
+    def joined_for(self, protocol: str, key: str, *additions: str) -> str:
+        own = f"protocol {protocol}/{key}"
+        return self.joined(own if own in self._settings else key, *additions)
 
     def free_key(self, pattern: str, directory: Path, taken_by: str | None = None) -> str:
         """The first of 2.3's numbered settings that is unset, or names a file in `directory` already."""
