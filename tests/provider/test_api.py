@@ -49,6 +49,17 @@ def test_classify_answers_and_changes_nothing(served):
     assert lessons_of("ann@example.org") == before
 
 
+def test_filings_count_towards_the_limit_on_bursts_before_they_are_reported(served, tmp_path):
+    learn_history("burst", tmp_path)
+    filed = []
+    for number in range(20):
+        connection = served.connect()
+        connection.request("POST", f"/classify?account=burst&receipt={number}", usual_mail("Bills"))
+        filed.append(connection.getresponse().getheader("foldwise-folder"))
+        connection.close()
+    assert (filed[0], filed[1], filed[-1]) == ("Bills", "Bills", None)
+
+
 def test_lessons_alone_earn_filing(served):
     for day in range(100, 0, -1):
         for folder in ("Bills", "Büro/Plans"):
@@ -155,6 +166,16 @@ def test_oversized_requests_are_refused_before_they_end(served):
             connection.connect(served.address)
             connection.sendall(start + rest)
             assert connection.recv(12).endswith(status)
+
+
+def test_connections_that_ask_nothing_are_closed(served):
+    with socket.socket(socket.AF_UNIX) as silent, socket.socket(socket.AF_UNIX) as stalled:
+        for connection in (silent, stalled):
+            connection.settimeout(60)
+            connection.connect(served.address)
+        stalled.sendall(b"GET /health HTTP/1.1\r\nHost: x\r\n\r\nGET /hea")
+        assert silent.recv(1) == b""
+        assert b"".join(iter(lambda: stalled.recv(999), b"")).count(b"HTTP/1.1") == 1
 
 
 def test_a_stuck_account_is_refused_beyond_its_share_and_holds_up_no_other(served):

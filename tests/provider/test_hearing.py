@@ -9,8 +9,10 @@ from foldwise.app.accounts import create_account, open_account
 from foldwise.app.provider.cache import open_or_create
 from foldwise.app.provider.events import Event
 from foldwise.app.provider.hearing import hear, read_message
-from foldwise.app.teaching import teaching
+from foldwise.app.teaching import describe, teaching
 from foldwise.errors import FoldwiseError
+from foldwise.store.database import Damaged
+from foldwise.store.features import BLOCK
 from tests.support.mail import DAY, put
 from tests.support.provider import learn_history, learn_maildir, usual_mail
 
@@ -24,7 +26,7 @@ class Server:
         self.now += after
         event = Event.of({"account": "ann", "event": event, "folder": folder, **fields}, self.now)
         self.told.append((event, read_message(raw, self.now, event.kind)))
-        hear(self.account, self.told[-1:])
+        hear(self.account, self.told[-1:], {})
         return raw
 
     def file_bill(self):
@@ -100,7 +102,7 @@ def test_hearing_everything_again_after_a_crash_changes_nothing(server):
     server.tell("missing", server.tell("delivered", usual_mail("Büro/Plans"), "Büro/Plans"), "Büro/Plans")
     server.tell("flagged", server.file_bill(), "Bills", read="true")
     records = server.account.model.sorter().records()
-    hear(server.account, server.told)
+    hear(server.account, server.told, {})
     assert server.account.model.sorter().records() == records
     assert server.outcomes_in_a_week() == ["corrected", "corrected", "confirmed"]
 
@@ -127,6 +129,21 @@ def test_a_bulk_run_respects_the_servers_own_trash(server, tmp_path):
     put(tmp_path, "Verwerfen", bill)
     learn_maildir("ann", tmp_path)
     assert server.outcomes_in_a_week() == ["unseen"]
+
+
+def test_compressed_features_come_back_and_their_damage_is_found(server):
+    store, packed = server.account.store, {}
+    for _ in range(3 * BLOCK):
+        server.tell("moved", usual_mail("Bills"), "Bills")
+        packed[server.mail().id] = describe(server.told[-1][1])[1]
+    assert store.db.value("SELECT count(*) FROM features") <= 2 * BLOCK
+    store.features.put(first := min(packed), b"Read again by a rebuild")
+    packed[first] = b"Read again by a rebuild"
+    store.features.compress()
+    assert {number: store.features.of(number) for number in packed} == packed
+    store.db.run("UPDATE feature_blocks SET packed = substr(packed, 1, 99)")
+    with pytest.raises(Damaged):
+        store.check()
 
 
 def test_an_account_with_a_mailbox_of_its_own_is_not_taught(tmp_path):

@@ -17,6 +17,7 @@ from foldwise.app.provider.access import Access
 from foldwise.app.provider.daemon import Daemon
 from foldwise.app.provider.events import Event, Refused, account_in, only, parse_query
 from foldwise.app.provider.turns import Overloaded
+from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
 from foldwise.mail.limits import READ_BYTES, Unreadable
 from foldwise.store.files import Busy
@@ -47,12 +48,10 @@ class Api:
 
     async def _classify(self, request: Request, fields: Fields) -> Response:
         only(fields, "receipt")
-        name = account_in(fields)
-        verdict = await self._daemon.classify(
-            name, await self._message(request, name), fields.get("receipt", "")
-        )
-        for_hook = {"Foldwise-Folder": quote(verdict.folder)} if verdict.filed else None
-        return JSONResponse(verdict.as_json(), headers=for_hook)
+        name, receipt = account_in(fields), fields.get("receipt", "")
+        verdict = await self._daemon.classify(name, await self._message(request, name), receipt)
+        folder = {"Foldwise-Folder": quote(verdict.folder)} if verdict.filed else None
+        return Response(None, 204, folder) if receipt else JSONResponse(verdict.as_json(), headers=folder)
 
     async def _learn(self, request: Request, fields: Fields) -> Response:
         event = Event.of(fields, time.time())
@@ -64,7 +63,7 @@ class Api:
         days = fields.get("days", "3")
         if days not in map(str, range(1, LONGEST_WINDOW_DAYS + 1)):
             raise Refused(f"The parameter 'days' must be a whole number from 1 to {LONGEST_WINDOW_DAYS}.")
-        return JSONResponse(await self._daemon.outlook(account_in(fields), int(days) * 86400))
+        return JSONResponse(await self._daemon.outlook(account_in(fields), int(days) * DAY))
 
     async def _erase(self, request: Request, fields: Fields) -> Response:
         only(fields)

@@ -89,6 +89,7 @@ def _learn_part(job: _Job, part: tuple[int, Sequence[User]]) -> Learned:
                     account.mailbox = _ServedMaildir(path, account)
                     synced = sync(account, job.now)
                     account.model.save_if_due()
+                    account.store.features.compress()
                     if job.events:
                         tables.append(events_of(account))
                 learned.append(Learned(1, synced.read, synced.unreadable, {}))

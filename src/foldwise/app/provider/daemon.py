@@ -12,6 +12,7 @@ from foldwise.app.provider.events import Event, Kind
 from foldwise.app.provider.hearing import hear, read_message
 from foldwise.app.provider.intake import Intake
 from foldwise.app.provider.metrics import Metrics
+from foldwise.app.provider.offers import Offers
 from foldwise.app.provider.spool import Spool
 from foldwise.app.provider.turns import Turns
 
@@ -20,21 +21,23 @@ class Daemon:
     def __init__(self, cache: AccountCache, queue: int, spool: Spool | None) -> None:
         self.cache, self.turns = cache, Turns(queue)
         self.metrics = Metrics(cache, self.turns, spool)
-        self.intake = None if spool is None else Intake(spool, cache, self.turns, self.metrics)
+        self._offers = Offers()
+        self.intake = spool and Intake(spool, cache, self.turns, self.metrics, self._offers)
 
     async def classify(self, name: str, raw: bytes, receipt: str = "") -> Verdict:
-        """Changes nothing. `receipt` names the report in which a hook will say what came of the answer."""
+        """Stores nothing. `receipt` names the report in which a hook will say what came of the answer."""
 
         def work() -> Verdict:
             now = time.time()
             message = read_message(raw, now, Kind.DELIVERED)
             with self.cache.use(name) as account:
+                if receipt and self.intake:
+                    return self._offers.make(account, receipt, message, now)
                 return classify(account, message, now)
 
         if receipt and self.intake:
-            verdict = await self.intake.offer(name, receipt, work)
-        else:
-            verdict = await self.turns.take(name, work, quick=name in self.cache)
+            await self.intake.catch_up(name)
+        verdict = await self.turns.take(name, work, quick=name in self.cache)
         self.metrics.decisions.labels(verdict.reason).inc()
         return verdict
 
@@ -44,7 +47,7 @@ class Daemon:
         def work() -> None:
             message = read_message(raw, event.at, event.kind)
             with self.cache.use(event.account, create=True) as account:
-                hear(account, [(event, message)])
+                hear(account, [(event, message)], {})
 
         await self.turns.take(event.account, work)
         self.metrics.events.labels(event.kind).inc()
@@ -63,6 +66,7 @@ class Daemon:
 
         def work() -> None:
             discard_reports()
+            self._offers.close(name)
             self.cache.drop(name)
             remove_account(name)
 

@@ -45,13 +45,14 @@ class Event(NamedTuple):
         delivered_to_inbox = kind is Kind.DELIVERED and role is Role.INBOX
         if kind in (Kind.DELIVERED, Kind.MISSING) and role is not Role.OWN and not delivered_to_inbox:
             raise Refused(f"Foldwise never files mail in {folder}.")
+        source = fields.get("source", "")
         return cls(
             account_in(fields),
             at,
             kind,
             INBOX if role is Role.INBOX else folder,
             role,
-            fields.get("source", ""),
+            INBOX if role_of(source) is Role.INBOX else source,
             *(switch(fields, flag) for flag in ("read", "flagged", "deleted")),
         )
 

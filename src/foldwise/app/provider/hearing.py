@@ -1,10 +1,10 @@
 """Turns a mail server's events into what the teaching functions take. Hearing one twice changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from foldwise.app.accounts import Account
 from foldwise.app.folders import drop_folder
-from foldwise.app.judging import Ground, judge
+from foldwise.app.judging import Ground, Verdict, judge
 from foldwise.app.moving import abandon
 from foldwise.app.provider.events import INBOX, Event, Kind
 from foldwise.app.scanning import FEWEST_SKIMMED
@@ -30,15 +30,18 @@ def read_message(raw: bytes, now: float, kind: Kind) -> Message:
     return message
 
 
-def hear(account: Account, heard: Sequence[tuple[Event, Message]]) -> None:
-    """One durable transaction. Raises `Busy` at once if another process is working on the account."""
+def hear(account: Account, heard: Sequence[tuple[Event, Message]], offered: Mapping[str, Verdict]) -> None:
+    """One durable transaction. Raises `Busy` at once if another process is working on the account.
+
+    `offered` has the verdicts on messages that were filed, by identity, as far as they are known.
+    """
     with account.lock(patience=0):
         state, imported = account.store.state, 0
         with account.store.db.transaction():
             for event, message in heard:
                 if event.role not in (Role.DRAFTS, Role.VIEW) and not is_digest(message):
                     with teaching(account, event.at) as lessons:
-                        _Hearing(account, lessons, event).about(message)
+                        _Hearing(account, lessons, event).about(message, offered.get(message.identity))
                     imported += lessons.found_filed
             if imported:
                 state.set("imported", imported := imported + state.get("imported", 0))
@@ -48,13 +51,14 @@ def hear(account: Account, heard: Sequence[tuple[Event, Message]]) -> None:
             state.set("imported", 0)
         account.model.sorter()  # The cache counts it as loaded, and the next decision need not catch up.
         account.model.save_if_due()
+        account.store.features.compress()
 
 
 class _Hearing:
     def __init__(self, account: Account, lessons: Lessons, event: Event) -> None:
         self._account, self._store, self._lessons, self._event = account, account.store, lessons, event
 
-    def about(self, message: Message) -> None:
+    def about(self, message: Message, offered: Verdict | None) -> None:
         event = self._event
         mail = self._store.messages.find(message.identity) or remember(self._account, message)
         if event.kind is Kind.MISSING:
@@ -65,7 +69,7 @@ class _Hearing:
         self._know_folder()
         if event.kind is Kind.DELIVERED:
             if event.role is Role.OWN:
-                self._filed(mail)
+                self._filed(mail, offered)
             elif mail.role == NOWHERE:
                 self._arrive_in_inbox(mail)
             return
@@ -92,12 +96,12 @@ class _Hearing:
         keep_verdicts(self._account, [Judged(mail, verdict)], self._store.knowledge(), self._event.at)
         self._lessons.observe(mail, Whereabouts(Role.INBOX, (INBOX,)))
 
-    def _filed(self, mail: Mail) -> None:
+    def _filed(self, mail: Mail, offered: Verdict | None) -> None:
         folder, now = self._event.folder, self._event.at
         # A bulk run may have found it in its folder first, and taken it for the person's choice.
         if mail.folders not in ((), (folder,)) or self._store.journal.filing_of(mail.identity):
             return
-        verdict = judge(self._account, mail, self._account.model.features(mail), now)
+        verdict = offered or judge(self._account, mail, self._account.model.features(mail), now)
         if verdict.folder != folder:  # Something was learned between the decision and this report.
             chance = dict(verdict.candidates).get(folder, 0.0)
             decision = Decision(folder, chance, Reason.SAFE)

@@ -7,13 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import islice, takewhile
-from typing import NamedTuple
 
-from foldwise.app.judging import Verdict
 from foldwise.app.provider.cache import AccountCache
-from foldwise.app.provider.events import Event, Kind
+from foldwise.app.provider.events import Kind
 from foldwise.app.provider.hearing import hear, read_message
 from foldwise.app.provider.metrics import Metrics
+from foldwise.app.provider.offers import Offers
 from foldwise.app.provider.spool import KEPT_FOR, LITTER_AFTER, Spool, Spooled
 from foldwise.app.provider.turns import THREADS, Overloaded, Turns
 from foldwise.errors import FoldwiseError
@@ -25,26 +24,19 @@ BATCH = 100  # Reports that are learned in one transaction.
 QUICK_SCAN = 1000  # A spool with more reports than this is not listed for every delivery.
 # In seconds:
 POLL = 0.1
-FIRST_LOOK = 0.001
 RETRY_AFTER = 1.0  # For an account that another process has locked.
 RETRY_BROKEN_AFTER = 30.0  # For one that is damaged or cannot be written.
-RECEIPT_DUE = 2.0  # By then a hook has reported its delivery, or died.
 LONGEST_WAIT = 0.5  # Of a decision, for earlier reports. The hook itself waits for a second.
 
 log = logging.getLogger("foldwise.serve")
 
 
-class Offer(NamedTuple):
-    """A hook may have been told to file a message, and has yet to say what came of it."""
-
-    receipt: str
-    at: float
-
-
 class Intake:
-    def __init__(self, spool: Spool, cache: AccountCache, turns: Turns, metrics: Metrics) -> None:
+    def __init__(
+        self, spool: Spool, cache: AccountCache, turns: Turns, metrics: Metrics, offers: Offers
+    ) -> None:
         self._spool, self._cache, self._turns, self._metrics = spool, cache, turns, metrics
-        self._offers: dict[str, Offer] = {}
+        self._offers = offers
         self._learning: dict[str, asyncio.Task[None]] = {}
         self._resting_until: dict[str, float] = {}
 
@@ -55,69 +47,40 @@ class Intake:
             now = time.monotonic()
             try:
                 self._spool.beat()
-                self._scan()
+                self._spool.scan()
                 if now - tidied > LITTER_AFTER:
                     self._spool.clear_litter()
                     tidied = now
             except OSError as error:
                 log.error("Cannot use %s: %s.", self._spool.directory, error.strerror)
                 await asyncio.sleep(RETRY_AFTER)
-            self._offers = {name: each for name, each in self._offers.items() if now - each.at < RECEIPT_DUE}
+            self._offers.expire(time.time())
             self._resting_until = {name: until for name, until in self._resting_until.items() if until > now}
             self._learn_more()
             await asyncio.sleep(min(POLL + 10 * (time.monotonic() - now), 1))
 
-    async def offer(self, name: str, receipt: str, decide: Callable[[], Verdict]) -> Verdict:
-        """Decides once earlier filings and corrections are learned: the limit on bursts counts on that."""
+    async def catch_up(self, name: str) -> None:
+        """Waits until the reports that bear on the account's next decision are learned."""
         deadline = time.monotonic() + LONGEST_WAIT
-        while self._is_behind(name):
+        if self._spool.length < QUICK_SCAN:
+            with suppress(OSError):  # `run` logs it.
+                self._spool.scan()
+        while any(map(self._bears_on_decisions, self._spool.waiting.get(name, ()))):
             if time.monotonic() > deadline or name in self._resting_until:
                 raise Overloaded
-            if learning := self._start_learning(name):
-                await asyncio.wait([learning], timeout=POLL)
-            else:
-                await asyncio.sleep(0.002)
-        offer = self._offers[name] = Offer(receipt, time.monotonic())
-        verdict = None
-        try:
-            verdict = await self._turns.take(name, decide, quick=name in self._cache)
-        finally:
-            if not (verdict and verdict.filed) and self._offers.get(name) is offer:
-                del self._offers[name]
-        self._await_receipt(name, offer, FIRST_LOOK)
-        return verdict
+            await asyncio.wait([self._start_learning(name)], timeout=POLL)
 
     def discarder(self, name: str) -> Callable[[], None]:
         """A function that deletes the reports that are waiting now."""
-        self._scan()
+        self._spool.scan()
         return partial(self._spool.remove, list(self._spool.waiting.get(name, ())))
 
-    def _await_receipt(self, name: str, offer: Offer, delay: float) -> None:
-        """So that a filing is learned while Dovecot stores it, and not while the next delivery waits."""
-
-        def look() -> None:
-            self._scan_if_quick()
-            self._learn_more()
-            self._await_receipt(name, offer, 2 * delay)
-
-        if self._offers.get(name) is offer and delay < POLL:
-            asyncio.get_running_loop().call_later(delay, look)
-
-    def _scan_if_quick(self) -> None:
-        if self._spool.length < QUICK_SCAN:
-            with suppress(OSError):  # `run` logs it.
-                self._scan()
-
-    def _scan(self) -> None:
-        for spooled in self._spool.scan():
-            name = spooled.event.account
-            if name in self._offers and self._offers[name].receipt == spooled.name:
-                del self._offers[name]
-
-    def _is_behind(self, name: str) -> bool:
-        self._scan_if_quick()
-        waiting = self._spool.waiting.get(name, ())
-        return name in self._offers or any(_bears_on_decisions(spooled.event) for spooled in waiting)
+    def _bears_on_decisions(self, spooled: Spooled) -> bool:
+        """A correction does, and so does a filing that the limit on bursts does not count yet."""
+        event = spooled.event
+        if event.kind is Kind.DELIVERED:
+            return event.role is not Role.INBOX and (event.account, spooled.name) not in self._offers
+        return event.kind is not Kind.FLAGGED
 
     def _learn_more(self) -> None:
         """Half of the threads stay free for decisions."""
@@ -126,10 +89,10 @@ class Intake:
         for name in list(islice(ready, max(0, THREADS // 2 - len(self._learning)))):
             self._start_learning(name)
 
-    def _start_learning(self, name: str) -> asyncio.Task[None] | None:
-        if name not in self._learning and name in self._spool.waiting:
+    def _start_learning(self, name: str) -> asyncio.Task[None]:
+        if name not in self._learning:
             self._learning[name] = asyncio.create_task(self._learn(name))
-        return self._learning.get(name)
+        return self._learning[name]
 
     async def _learn(self, name: str) -> None:
         batch = list(islice(self._spool.waiting[name], BATCH))
@@ -161,7 +124,7 @@ class Intake:
                     heard.append((event, read_message(self._spool.message(spooled), event.at, event.kind)))
             if heard:
                 with self._cache.use(name, create=True) as account:
-                    hear(account, heard)
+                    hear(account, heard, self._offers.verdicts(name))
         except (FoldwiseError, OSError):
             raise
         except Exception:
@@ -175,8 +138,5 @@ class Intake:
         else:
             for event, _ in heard:
                 self._metrics.events.labels(event.kind).inc()
+        self._offers.close(name, [spooled.name for spooled in batch])
         self._spool.remove(batch)
-
-
-def _bears_on_decisions(event: Event) -> bool:
-    return event.kind is not Kind.FLAGGED and not (event.kind is Kind.DELIVERED and event.role is Role.INBOX)

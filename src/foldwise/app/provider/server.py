@@ -24,6 +24,7 @@ from foldwise.app.provider.spool import Spool
 from foldwise.app.provider.warming import warm_up
 
 LONGEST_HEAD = 32 * 1024
+HEAD_SECONDS = 5
 MOST_FILES = 65536
 FILES_PER_ACCOUNT = 3  # SQLite's database, log and index.
 CONNECTIONS_PER_PLACE = 4  # Open connections, for each place in the queue.
@@ -32,9 +33,18 @@ M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # From malloc.h.
 
 
 class BoundedHttp(HttpToolsProtocol):
-    """httptools is the fast parser, but takes a request line and headers of any length."""
+    """httptools is the fast parser, but takes headers of any length, and uvicorn waits for them for ever."""
 
     _head: int | None = 0  # None inside a body.
+    _impatience: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._await_head()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         if self._head is not None:
@@ -45,11 +55,26 @@ class BoundedHttp(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         self._head = None
+        self._stop_waiting()
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
         self._head = 0
         super().on_message_complete()
+
+    def on_response_complete(self) -> None:
+        self._await_head()
+        super().on_response_complete()
+
+    def _await_head(self) -> None:
+        """Or silent connections would use up the limit on open ones for good."""
+        self._stop_waiting()
+        if not self.transport.is_closing() and not self.pipeline:
+            self._impatience = self.loop.call_later(HEAD_SECONDS, self.transport.close)
+
+    def _stop_waiting(self) -> None:
+        if self._impatience:
+            self._impatience.cancel()
 
 
 class CallerAwareHttp(BoundedHttp):

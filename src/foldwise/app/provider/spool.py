@@ -1,5 +1,6 @@
 """The folder where the Dovecot hook leaves its reports: a file each, with one line and then the message."""
 
+import errno
 import logging
 import os
 import shutil
@@ -13,13 +14,15 @@ from typing import BinaryIO, NamedTuple
 
 from foldwise.app.provider.access import Access
 from foldwise.app.provider.events import Event, Refused, parse_query
+from foldwise.durations import DAY, HOUR
 from foldwise.mail.limits import READ_BYTES
 
 FORMAT = "foldwise-1"  # The first word of each file.
 HEARTBEAT = "alive"
 LONGEST_LINE = 16 * 1024
-LITTER_AFTER = 3600
-KEPT_FOR = 86400  # Seconds for which reports pile up while nothing can learn them.
+LITTER_AFTER = HOUR
+KEPT_FOR = DAY  # For so long reports pile up while nothing can learn them.
+PASSING = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)  # No fault of the report's.
 
 log = logging.getLogger("foldwise.serve")
 
@@ -46,8 +49,8 @@ class Spool:
         """While this file is stale, the hook does not wait for answers."""
         (self.directory / HEARTBEAT).touch(0o600)
 
-    def scan(self) -> list[Spooled]:
-        """Gives the reports that are new, which are `waiting` from now on."""
+    def scan(self) -> None:
+        """The reports that are new are `waiting` from now on."""
         names = set(os.listdir(self.directory))  # noqa: PTH208 - paths cost ten times as much.
         new = (self._read(name) for name in names - self._known if not name.startswith("."))
         found = sorted(filter(None, new), key=lambda spooled: (spooled.event.at, spooled.name))
@@ -55,7 +58,6 @@ class Spool:
         self.length += len(found)
         for spooled in found:
             self.waiting.setdefault(spooled.event.account, deque()).append(spooled)
-        return found
 
     def forget(self, account: str, count: int) -> None:
         """The account's oldest reports are done with; any others go to the back of the line."""
@@ -89,6 +91,8 @@ class Spool:
             with self._open(name) as (event, _):
                 return Spooled(name, event)
         except (OSError, Refused) as error:
+            if isinstance(error, OSError) and error.errno in PASSING:
+                raise
             log.error("The report %r was dropped. %s", name, error)
             with suppress(OSError):
                 (self.directory / name).unlink()

@@ -76,7 +76,7 @@ sub ask_daemon {
     syswrite $daemon, "POST /classify?$query HTTP/1.0\r\nContent-Length: " . length($start) . "\r\n\r\n$start"
         or die;
     local $/ = "\r\n\r\n";
-    my ($folder) = <$daemon> =~ m{\AHTTP/1\.. 200 .*?\r\nfoldwise-folder: ([^\r]*)\r}si or return '';
+    my ($folder) = <$daemon> =~ m{\AHTTP/1\.. 204 .*?\r\nfoldwise-folder: ([^\r]*)\r}si or return '';
     return $folder =~ s/%(..)/chr hex $1/ger;
 }
 

@@ -1,0 +1,41 @@
+"""The size of an account that grows by delivery: python -m bench.provider_growth MAILBOX...
+
+The oldest 2,000 messages of each MAILBOX are delivered to an empty account, read, and moved if they are in
+the wrong place. The size is that of the open account, with SQLite's log. Takes some seconds a mailbox.
+"""
+
+import os
+import sys
+import tempfile
+
+from bench.provider import LEARNED, MEGABYTE, mail_of, size_on_disk
+from foldwise.app.judging import classify
+from foldwise.app.provider.cache import open_or_create
+from foldwise.app.provider.events import INBOX, Event, Kind
+from foldwise.app.provider.hearing import hear, read_message
+
+
+def tell(account, at, raw, **fields):
+    event = Event.of({"account": account.name, **fields}, at)
+    hear(account, [(event, read_message(raw, at, event.kind))], {})
+
+
+def grow(mailbox):
+    with open_or_create(mailbox, 0.02) as account:
+        filed, most = 0, 0
+        for at, wanted, raw in mail_of(mailbox)[:LEARNED]:
+            verdict = classify(account, read_message(raw, at, Kind.DELIVERED), at)
+            folder = verdict.folder or INBOX
+            tell(account, at, raw, event="delivered", folder=folder)
+            tell(account, at + 30, raw, event="flagged", folder=folder, read="true")
+            if folder != wanted:
+                tell(account, at + 60, raw, event="moved", folder=wanted, source=folder, read="true")
+            filed, most = filed + verdict.filed, max(most, size_on_disk(account.directory))
+    print(f"{mailbox}: {filed} filed; {most / MEGABYTE:.2f} MB at most", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["FOLDWISE_HOME"] = home
+        for each in sys.argv[1:]:
+            grow(each)
