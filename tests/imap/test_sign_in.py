@@ -135,7 +135,7 @@ def test_no_password_is_sent_without_tls(pymap, enter):
 
 
 def test_without_a_keyring_the_password_is_in_a_private_file(dovecot, enter, directory, capsys):
-    enter(dovecot.location("alice"), PASSWORD + "\n")
+    enter(dovecot.location("alice"), f"\ufeff{PASSWORD}\r\n")
     assert (directory / FILE_NAME).stat().st_mode & 0o777 == 0o600
     assert "No system keyring" in capsys.readouterr().err
     assert can_connect(directory)

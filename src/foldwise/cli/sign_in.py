@@ -113,6 +113,6 @@ def _obtain_grant(
 def _ask(question: str, instead: str, *, hidden: bool = False) -> str:
     if sys.stdin.isatty():
         return str(click.prompt(question, hide_input=hidden, err=True))
-    if answer := sys.stdin.readline().rstrip("\r\n"):
+    if answer := sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n"):
         return answer
     raise FoldwiseError(f'Nothing on standard input answers "{question}". Use {instead}.')

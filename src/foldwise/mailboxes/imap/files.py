@@ -15,11 +15,12 @@ def write_private(path: Path, content: dict[str, Any]) -> None:
     """Only the owner can read it, and a crash leaves either the old file or the new."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
-            json.dump({"format": FORMAT, **content}, draft, indent=2)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(path)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:  # A failure leaves no secret behind.
+            with tempfile.NamedTemporaryFile("w", dir=scratch, delete=False) as draft:
+                json.dump({"format": FORMAT, **content}, draft, indent=2)
+                draft.flush()
+                os.fsync(draft.fileno())
+            Path(draft.name).replace(path)
     except OSError as error:
         raise FoldwiseError(f"Cannot write {path}: {error.strerror}.") from error
 
