@@ -209,3 +209,15 @@ def test_mail_filed_by_the_pipes_header_is_a_guess_and_not_a_choice(life, person
     assert life.sort().synced.corrections == 1
     record = life.account.model.sorter().records()["Bills"]
     assert record.guesses - record.right == 1
+
+
+def test_a_holiday_with_the_computer_off_teaches_nothing(life, person):
+    before = life.with_history().deliver("chat")
+    life.sort()
+    person.mark_read("INBOX", before)  # The last thing that they did, but first seen on their return.
+    unread, read = life.deliver("bill"), life.deliver("chat", read=True)
+    life.now += 14 * DAY
+    life.sort()
+    assert (life.lesson(unread), life.lesson(read)) == (None, (LEAVE,))
+    life.stay_active(days=8)
+    assert life.lesson(unread) == (LEAVE,)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from foldwise.app import habits
 from foldwise.app.accounts import Account
-from foldwise.app.presence import Presence
+from foldwise.app.presence import LONGEST_PAUSE, Presence
 from foldwise.app.whereabouts import Whereabouts
 from foldwise.durations import WEEK
 from foldwise.mail.message import Message
@@ -93,7 +93,7 @@ class Lessons:
             case Role.OWN:
                 self._enter_folders(mail, seen.folders, filing)
             case Role.INBOX:
-                self._enter_inbox(mail, filing)
+                self._enter_inbox(mail, filing, read=seen.read)
             case Role.ARCHIVE if mail.role in (NOWHERE, Role.INBOX) and not mail.lesson and not filing:
                 self._teach(mail, (LEAVE,), Teacher.CHOSEN)
             case Role.TRASH | Role.JUNK:
@@ -118,7 +118,7 @@ class Lessons:
         else:
             self._correct(mail, filing, folders)
 
-    def _enter_inbox(self, mail: Mail, filing: Move | None) -> None:
+    def _enter_inbox(self, mail: Mail, filing: Move | None, *, read: bool) -> None:
         before = mail.role
         if before == Role.INBOX:
             return
@@ -134,7 +134,9 @@ class Lessons:
         elif before == Role.ARCHIVE and mail.lesson == (LEAVE,):
             self._forget(mail)  # Over IMAP, Gmail's snooze looks like archiving.
         elif not mail.pinned:
-            mail.waiting_since = mail.arrived if before == NOWHERE else self._now
+            # While Foldwise was off, the person may have been away too.
+            unwatched = not read and self._now - self._last_looked > LONGEST_PAUSE
+            mail.waiting_since = mail.arrived if before == NOWHERE and not unwatched else self._now
 
     def _discard(self, mail: Mail, *, read: bool) -> None:
         if mail.role == Role.INBOX and read and not mail.lesson and mail.waiting_since is not None:
