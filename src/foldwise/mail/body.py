@@ -16,6 +16,7 @@ STUB_LENGTH = 400  # A shorter plain alternative may say no more than "view this
 # Under another name the field is ours to act on.
 _ENCODING_FIELD = re.compile(rb"\n(?i:content-transfer-encoding):")
 _OUR_ENCODING_FIELD = "Undecoded"
+_BARE_TEXT = re.compile(r"(?ai)(text/plain|text/html)(?: ?;(?!.*name).*)?")  # No parts, and no file.
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 
 FromHtml = Callable[[str], str]
@@ -24,6 +25,10 @@ FromHtml = Callable[[str], str]
 def read_body(
     fields: dict[str, str], body: bytes, from_html: FromHtml = html_text
 ) -> tuple[str, tuple[str, ...]]:
+    kind = fields.get("content-type", "text/plain")
+    if (bare := _BARE_TEXT.fullmatch(kind)) and "content-disposition" not in fields:
+        encoding = fields.get("content-transfer-encoding", "")
+        return _decoded(body[:BODY_BYTES], bare[1].lower(), kind, encoding, from_html), ()
     head = "".join([f"\n{name}: {fields[name]}" for name in CONTENT_FIELDS if name in fields])
     entity = b"MIME-Version: 1.0%b\n\n%b" % (head.encode(), body[:BODY_BYTES])
     try:
@@ -50,10 +55,15 @@ def _text_of(part: PyMimePart, attachments: list[str], from_html: FromHtml) -> s
         return ""
     if part.disposition == "attachment":
         return ""
-    charset = _CHARSET.search(_field(part, "content-type"))
-    data = undo_transfer_encoding(part.content, _field(part, _OUR_ENCODING_FIELD).strip('"; ').lower())
+    fields = _field(part, "content-type"), _field(part, _OUR_ENCODING_FIELD)
+    return _decoded(part.content, part.content_type, *fields, from_html)
+
+
+def _decoded(data: bytes, kind: str, type_field: str, encoding_field: str, from_html: FromHtml) -> str:
+    charset = _CHARSET.search(type_field)
+    data = undo_transfer_encoding(data, encoding_field.strip('"; ').lower())
     text = to_text(data, charset[1] if charset else "")
-    return from_html(text) if part.content_type == "text/html" else text
+    return from_html(text) if kind == "text/html" else text
 
 
 def _best_alternative(parts: list[PyMimePart], attachments: list[str], from_html: FromHtml) -> str:

@@ -2,14 +2,16 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 # A parser reopens every unclosed formatting tag in each later paragraph (HTML Standard, 13.2.4.3), which
 # can turn kilobytes into gigabytes. It never reopens a span.
-_FORMATTING_TAG = re.compile(r"<(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])")
-_INVISIBLE = re.compile(
-    "[\u00ad\u034f\u200b-\u200d\u2060\ufeff]"
-)  # Newsletters pad their previews with these.
+_FORMATTING_TAG = re.compile(
+    r"<(?!/|t[dr]|div|span)"  # Only for speed: most tags are these.
+    r"(?ai:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
+)
+# Newsletters pad their previews with these.
+_INVISIBLE = re.compile("[\u00ad\u034f\u200b-\u200d\u2060\ufeff]")
 _BREAK, _LINE, _PARAGRAPH = "\x1e", "\u2028", "\u2029"  # White space that HTML does not use.
 _GAPS = {
     "p, h1, h2, h3, h4, h5, h6, blockquote, pre, hr, table, ul, ol": _PARAGRAPH,
@@ -50,6 +52,6 @@ def _widest_gap(space: re.Match[str]) -> str:
 
 
 def _parse(html: str) -> LexborHTMLParser:
-    page = LexborHTMLParser(_FORMATTING_TAG.sub("<span", html))
+    page = LexborHTMLParser(_FORMATTING_TAG.sub("<span", html), options=LexborDocumentOptions.WO_EVENTS)
     page.strip_tags(["style", "script", "title"])
     return page
