@@ -5,12 +5,11 @@ from functools import cache
 from pathlib import Path
 
 from foldwise.app.reading import read_mail
-from foldwise.app.replay import run
+from foldwise.app.replay.run import timeline_of
 from foldwise.mailboxes.local import open_source
 from foldwise.sorting.features import Features, extract_features
 from foldwise.sorting.replay import Example
 
-DAY = 86400.0
 FILED = [f"filed/{name}" for name in ("beck-s", "kaminski-v", "lokay-m", "williams-w3")]
 WHOLE = [
     f"whole/{name}"
@@ -26,4 +25,4 @@ Examples = list[Example[Features]]
 def examples_of(data: Path, mailbox: str) -> Examples:
     """Read as `foldwise replay` reads them."""
     with closing(open_source(data / mailbox)) as source:
-        return run.examples_of(read_mail(source, extract_features))
+        return timeline_of(read_mail(source, extract_features)).examples

@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from bench.corpus import DAY, FILED, LISTS, NEWSGROUPS, WHOLE
+from bench.corpus import FILED, LISTS, NEWSGROUPS, WHOLE
 from foldwise.app.reading import read_mail
-from foldwise.app.replay.run import choose_learner, outcomes_of
+from foldwise.app.replay.run import choose_learner, outcomes_of, timeline_of
 from foldwise.app.replay.scoring import score
+from foldwise.durations import DAY
 from foldwise.mailboxes.local import open_source
 from foldwise.sorting.paper.tokeniser import tokenise
 
@@ -28,15 +29,15 @@ EXPERIMENTS = [
 
 
 @cache
-def reading_of(path):
-    return read_mail(open_source(path), tokenise)
+def timeline_at(path):
+    return timeline_of(read_mail(open_source(path), tokenise))
 
 
 def print_row(label, paths, delay, learner, settings):
-    readings = [reading_of(path) for path in paths]
+    timelines = [timeline_at(path) for path in paths]
     started = time.process_time()
     scores = [
-        score(outcomes_of(choose_learner(learner, **settings).sorter, each, delay)) for each in readings
+        score(outcomes_of(choose_learner(learner, **settings).sorter, each, delay)) for each in timelines
     ]
     speed = sum(each.messages for each in scores) / (time.process_time() - started)
     means = " | ".join(f"{fmean(each.shares()[name] for each in scores):.3f}" for name in SHARES)

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bench import vowpal
-from bench.corpus import DAY, FILED, LISTS, NEWSGROUPS, WHOLE, Examples, examples_of
+from bench.corpus import FILED, LISTS, NEWSGROUPS, WHOLE, Examples, examples_of
 from bench.train_ranker import held_out_ranker
+from foldwise.durations import DAY
 from foldwise.sorting.decision import LEAVE, Decision
 from foldwise.sorting.features import Features
 from foldwise.sorting.replay import Example, replay

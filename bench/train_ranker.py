@@ -11,14 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.corpus import DAY, FILED, LISTS, NEWSGROUPS, WHOLE, Examples, examples_of
+from bench.corpus import FILED, LISTS, NEWSGROUPS, WHOLE, Examples, examples_of
+from foldwise.durations import DAY
 from foldwise.sorting import ranker
 from foldwise.sorting.decision import LEAVE, Decision, Reason
 from foldwise.sorting.features import Features
-from foldwise.sorting.memory import Memory
+from foldwise.sorting.memory import Memory, short_identity
 from foldwise.sorting.ranker import Weights
-from foldwise.sorting.replay import Example, replay
-from foldwise.sorting.signals import Shortlist, Signals
+from foldwise.sorting.replay import Example, in_arrival_order, replay
+from foldwise.sorting.signals import Choices
 
 MAILBOXES = [*FILED, *WHOLE, *LISTS, NEWSGROUPS]
 FOLDS = [MAILBOXES[start::4] for start in range(4)]
@@ -27,7 +28,7 @@ RATE = 0.01
 WEIGHT_DECAY = 1e-3
 LONGEST = 5000
 
-Case = tuple[Signals, int]  # A shortlist's signals, and the right row.
+Case = tuple[Choices, int]  # With the place of the right one.
 
 
 class Recorder:
@@ -36,10 +37,10 @@ class Recorder:
     def __init__(self) -> None:
         self.memory = Memory()
         self.cases: list[Case] = []
-        self._asked: dict[str, Shortlist] = {}
+        self._asked: dict[str, Choices] = {}
 
     def decide(self, features: Features, now: float) -> Decision:
-        self._asked[features.identity] = self.memory.signals(features, now)
+        self._asked[features.identity] = self.memory.choices(features, now)
         return Decision(LEAVE, 0, Reason.UNPROVEN)
 
     def note(self, features: Features, decision: Decision, now: float, *, moved: bool) -> None:
@@ -47,8 +48,9 @@ class Recorder:
 
     def learn(self, features: Features, folders: tuple[str, ...], now: float) -> None:
         earlier = self._asked.pop(features.identity)
-        numbers = self.memory.add(features, folders, features.arrived, 1.0, earlier)
-        self.cases.append((earlier.rows, earlier.row_of(numbers)))
+        message, numbers = short_identity(features.identity), self.memory.numbers_of(folders)
+        right = self.memory.add(message, features.tokens, numbers, features.arrived, 1.0, earlier)
+        self.cases.append((earlier, right))
 
     def learn_sent(self, features: Features) -> None:
         self.memory.add_correspondents(features)
@@ -70,7 +72,7 @@ def other_owner(examples: Examples, rng: random.Random) -> Examples:
 def cases_of(data: Path, mailbox: str) -> list[Case]:
     rng = random.Random(mailbox)
     examples = examples_of(data, mailbox)
-    examples = sorted(examples, key=lambda each: (each.features.arrived, each.features.identity))[-LONGEST:]
+    examples = in_arrival_order(examples)[-LONGEST:]
     histories = [(examples, 0), (examples, DAY)]
     histories += [(other_owner(examples, rng), delay) for delay in (0, DAY / 8, DAY, DAY, 4 * DAY)]
     cases = []

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from foldwise.sorting.budget import Ease, Ledger
@@ -6,6 +8,7 @@ from foldwise.sorting.replay import Example, replay
 from foldwise.sorting.sorter import Sorter
 
 DAY = 86400
+BUDGETS = (0.01, 0.02, 0.05, 0.1)
 
 
 def filed(examples, budget=0.02):
@@ -116,3 +119,26 @@ def test_filing_goes_on_after_a_long_silence(post):
 def test_fifty_right_guesses_earn_a_budget_of_one_in_fifty():
     assert ledger_of((Ease.VARIED, 0.993, 49, 0)).threshold(0.02, Ease.VARIED) > 1
     assert ledger_of((Ease.VARIED, 0.993, 51, 0)).threshold(0.02, Ease.VARIED) < 0.993
+
+
+def test_the_running_record_agrees_with_one_counted_afresh():
+    rng, ledger = random.Random(0), Ledger()
+    for step in range(12_000):
+        message = step if rng.random() < 0.8 else rng.randrange(step + 1)  # Some are guessed or taught again.
+        ledger.enter(message, rng.choice([2, 3, 4]), 1 - rng.random() ** 4 / 2, rng.choice(list(Ease)))
+        guess = ledger.guesses[ledger.guesses["message"] == message][0]
+        is_right = rng.random() < guess["confidence"]
+        ledger.settle(message, rng.choice([[], *[[int(guess["folder"]) if is_right else 9]] * 9]))
+        if step % 1000 == 999:
+            afresh = Ledger.from_arrays({"guesses": ledger.guesses.copy()})
+            assert afresh.curve(BUDGETS) == ledger.curve(BUDGETS)
+    assert len({point.filed for point in ledger.curve(BUDGETS)}) == len(BUDGETS)
+
+
+def test_a_folder_loses_its_proof_with_the_guesses_that_gave_it():
+    ledger = ledger_of((Ease.VARIED, 0.99, 5, 0))
+    assert ledger.is_proven(2)
+    ledger.merge_folders(2, 7)
+    assert (ledger.is_proven(2), ledger.is_proven(7)) == (False, True)
+    ledger.settle(1, [])
+    assert not ledger.is_proven(7)

@@ -7,7 +7,7 @@ import pytest
 from foldwise.sorting import ranker
 from foldwise.sorting.arrays import Floats
 from foldwise.sorting.native import kernel, loading
-from foldwise.sorting.signals import SIGNALS
+from foldwise.sorting.signals import CHOICE, SIGNALS, UNIT
 
 
 def total(values: Floats, start: float) -> float:
@@ -61,11 +61,20 @@ def reference_probabilities(weights, rows):
 
 def test_the_ranker_and_its_gradient_agree_with_numpy():
     rng = np.random.default_rng(0)
-    weights, rows = rng.normal(0, 0.1, ranker.SHAPE).astype("f4"), rng.random((5, SIGNALS), "f4")
-    assert ranker.rank(weights, rows) == pytest.approx(reference_probabilities(weights, rows), rel=1e-4)
+    weights, rows = (
+        rng.normal(0, 0.1, ranker.SHAPE).astype("f4"),
+        rng.integers(UNIT, size=(5, SIGNALS)) / UNIT,
+    )
+    choices = np.zeros(len(rows), CHOICE)
+    choices["signals"] = rows * UNIT
+    choices["folder"] = range(len(rows))
+    folders, probabilities = zip(*ranker.rank(weights, choices), strict=True)
+    expected = reference_probabilities(weights, rows)[:-1]  # The last is "none of these".
+    assert list(folders) == np.argsort(-expected).tolist()
+    assert probabilities == pytest.approx(sorted(expected, reverse=True), rel=1e-4)
 
     stepped = weights.copy()
-    ranker.descend(stepped, rows, 2, 1e-4)
+    ranker.descend(stepped, choices, 2, 1e-4)
     direction = rng.normal(size=ranker.SHAPE)
     ahead, behind = (np.log(reference_probabilities(weights + h * direction, rows)[2]) for h in (1e-7, -1e-7))
     assert ((stepped - weights) / 1e-4 * direction).sum() == pytest.approx((ahead - behind) / 2e-7, rel=0.02)

@@ -1,13 +1,12 @@
-import io
-
-import numpy as np
 import pytest
 
 from foldwise.errors import FoldwiseError
 from foldwise.mail.message import Message
+from foldwise.sorting import snapshot
 from foldwise.sorting.decision import LEAVE, Reason, Teacher
 from foldwise.sorting.features import Features, extract_features
 from foldwise.sorting.replay import replay
+from foldwise.sorting.signals import CHOICE
 from foldwise.sorting.sorter import Sorter
 
 DAY = 86400
@@ -61,17 +60,26 @@ def test_a_restored_sorter_goes_on_exactly_as_the_first_would(sorter, post):
     assert list(replay(restored, later, DAY)) == list(replay(sorter, later, DAY))
 
 
-def test_a_damaged_or_foreign_snapshot_is_refused(sorter):
+def test_a_damaged_or_foreign_snapshot_is_refused(sorter, monkeypatch):
     data = sorter.snapshot()
     flipped = bytearray(data)
     flipped[len(data) // 2] ^= 1
-    for damaged in (b"", b"no model", data[:-99], bytes(flipped)):
+    reshaped = data.replace(b"'shape': (240,)", b"'shape': (140,)")
+    for damaged in (b"", b"no model", data[:-99], bytes(flipped), reshaped, data.replace(b"}", b" ", 1)):
         with pytest.raises(FoldwiseError, match="damaged"):
             Sorter.restore(damaged)
-    newer = io.BytesIO()
-    np.savez(newer, version=99)
-    with pytest.raises(FoldwiseError, match="format 99"):
-        Sorter.restore(newer.getvalue())
+    monkeypatch.setattr(snapshot, "VERSION", 99)
+    with pytest.raises(FoldwiseError, match="format 1; this Foldwise reads format 99"):
+        Sorter.restore(data)
+
+
+def test_damaged_workings_do_no_harm(sorter, post):
+    for workings in (b"short", b"\xff" * 9 * CHOICE.itemsize, b"\x7f" * 9 * CHOICE.itemsize):
+        bill = post.mail(61, "bills", "Bills").features
+        decision = sorter.decide(bill, bill.arrived)
+        sorter.note(bill, decision._replace(workings=workings), bill.arrived, moved=False)
+        sorter.learn(bill, ("Bills",), bill.arrived)
+    assert decide(sorter, post.mail(62, "bills", "Bills")).guess == "Bills"
 
 
 def test_one_correction_stops_the_mistake_and_more_teach_the_new_folder(sorter, post):

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from threading import Thread
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from foldwise.app.progress import Report, quiet
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
 from foldwise.mail.parsing import Unreadable, parse_message
 from foldwise.mailboxes.file_tree import FileTree
 from foldwise.mailboxes.maildir import Maildir
 from foldwise.mailboxes.protocol import Folder, Role, Source
+from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import LEAVE
 
 T = TypeVar("T")

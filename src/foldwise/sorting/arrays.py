@@ -7,13 +7,18 @@ from numpy.typing import NDArray
 
 from foldwise.sorting.native import Rows
 
+TOKEN = np.dtype(np.uint32)
+
 Floats = Annotated[NDArray[np.float32], Rows(np.float32)]
 Ints = Annotated[NDArray[np.int32], Rows(np.int32)]
-Tokens = Annotated[NDArray[np.uint32], Rows(np.uint32)]
+Longs = Annotated[NDArray[np.int64], Rows(np.int64)]
+Tokens = Annotated[NDArray[np.uint32], Rows(TOKEN)]
 
 
 def grown(array: NDArray[Any], length: int) -> NDArray[Any]:
-    """A copy with room for `length` rows and half as many again."""
-    larger = np.zeros((length * 3 // 2 + 1, *array.shape[1:]), array.dtype)
+    """Itself if it has `length` rows, or else a copy with room for half as many again."""
+    if len(array) >= length:
+        return array
+    larger = np.zeros((length * 3 // 2 + 64, *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger

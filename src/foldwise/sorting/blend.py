@@ -6,45 +6,40 @@ from typing import Self
 
 import numpy as np
 
+from foldwise.sorting.arrays import Tokens
 from foldwise.sorting.features import Features
-from foldwise.sorting.memory import Memory, short_identity
+from foldwise.sorting.memory import Memory
 from foldwise.sorting.ranker import Weights, descend, rank
-from foldwise.sorting.signals import Shortlist
+from foldwise.sorting.signals import CHOICE
 from foldwise.sorting.snapshot import Arrays
 
 ADAPTATION_RATE = 0.003
-MAX_AWAITED = 1000
-MAX_STORED = 150  # Of those. Each takes 3.5 KB, and a lesson without its workings still counts.
+MAX_AWAITED = 2000
+MAX_STORED = 150  # Of those. Each takes 1.8 KB, and a lesson without its workings still counts.
 
 
 class Blend:
     def __init__(self, weights: Weights, memory: Memory) -> None:
         self.memory = memory
         self._weights = weights
-        self._awaited: OrderedDict[int, bytes] = (
-            OrderedDict()
-        )  # The workings of guesses whose outcome is not known yet.
+        # The workings of guesses whose outcome is not known yet.
+        self._awaited: OrderedDict[int, bytes] = OrderedDict()
 
-    def score(self, features: Features, now: float) -> tuple[list[tuple[float, int]], bytes]:
-        """Probabilities with their folders' numbers, best first; and the workings."""
-        shortlist = self.memory.signals(features, now)
-        scores = zip(
-            rank(self._weights, shortlist.rows).tolist()[:-1], shortlist.folders.tolist(), strict=False
-        )
-        return sorted(scores, reverse=True), shortlist.pack()
+    def score(self, features: Features, now: float) -> tuple[list[tuple[int, float]], bytes]:
+        """The likeliest folders' numbers with their probabilities, best first; and the workings."""
+        choices = self.memory.choices(features, now)
+        return rank(self._weights, choices), choices.tobytes()
 
     def await_outcome(self, message: int, workings: bytes) -> None:
         self._awaited[message] = workings
         if len(self._awaited) > MAX_AWAITED:
             self._awaited.popitem(last=False)
 
-    def learn(self, features: Features, folders: tuple[str, ...], time: float, weight: float) -> list[int]:
-        workings = self._awaited.pop(short_identity(features.identity), None)
-        earlier = Shortlist.unpack(workings) if workings else None
-        numbers = self.memory.add(features, folders, time, weight, earlier)
-        if earlier:
-            descend(self._weights, earlier.rows, earlier.row_of(numbers), ADAPTATION_RATE)
-        return numbers
+    def learn(self, message: int, tokens: Tokens, folders: list[int], time: float, weight: float) -> None:
+        workings = self._awaited.pop(message, b"")
+        earlier = np.frombuffer(workings, CHOICE, len(workings) // CHOICE.itemsize)
+        right = self.memory.add(message, tokens, folders, time, weight, earlier)
+        descend(self._weights, earlier, right, ADAPTATION_RATE)
 
     def unlearn(self, message: int) -> None:
         self.memory.remove(message)

@@ -1,5 +1,6 @@
 """The record of the sorter's own guesses, and the threshold that it earns."""
 
+from collections import Counter
 from enum import IntEnum
 from typing import Annotated, NamedTuple, Self
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from foldwise.sorting.arrays import grown
 from foldwise.sorting.lessons import LEFT
-from foldwise.sorting.native import Rows, kernel, scratch
+from foldwise.sorting.native import Rows, helper, kernel
 from foldwise.sorting.snapshot import Arrays
 
 
@@ -40,6 +41,10 @@ SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
 FOLDER_PROOF = 5  # Right guesses that a folder needs before mail is moved to it.
 WORST_RISK = 2.5  # No single move may be riskier than this many budgets, however good the average.
 
+# For each ease, its latest WINDOW guesses that count as evidence, by level of confidence.
+EVIDENCE = np.dtype([("oldest", "<i8"), ("count", "<i8"), ("made", "<i4", LEVELS), ("wrong", "<i4", LEVELS)])
+Evidence = Annotated[NDArray[np.void], Rows(EVIDENCE)]
+
 
 class CurvePoint(NamedTuple):
     budget: float
@@ -48,23 +53,50 @@ class CurvePoint(NamedTuple):
     hesitated: float  # Share of all mail.
 
 
+@helper
+def _count(guesses: Guesses, place: int, evidence: Evidence, ease: int, times: int) -> None:
+    guess, window = guesses[place], evidence[ease]
+    is_checked = guess["verdict"] != OPEN and guess["folder"] > LEFT and guess["confidence"] >= 0.5
+    if is_checked and guess["ease"] <= ease and place >= window["oldest"]:
+        level = int(min(guess["confidence"] * LEVELS, LEVELS - 1))
+        window["count"] += times
+        window["made"][level] += times
+        window["wrong"][level] += times * (guess["verdict"] == WRONG)
+
+
+@helper
+def _slide(guesses: Guesses, evidence: Evidence, ease: int) -> None:
+    window = evidence[ease]
+    while window["count"] < WINDOW and window["oldest"]:
+        window["oldest"] -= 1
+        _count(guesses, window["oldest"], evidence, ease, 1)
+    while window["count"] > WINDOW:
+        _count(guesses, window["oldest"], evidence, ease, -1)
+        window["oldest"] += 1
+
+
 @kernel
-def _threshold(guesses: Guesses, count: int, ease: int, budget: float) -> float:
-    made, wrong = scratch(LEVELS, np.int32), scratch(LEVELS, np.int32)
-    checked = counted = 0
-    for place in range(count - 1, -1, -1):
-        guess = guesses[place]
-        if guess["verdict"] != OPEN and guess["folder"] > LEFT and guess["confidence"] >= 0.5:
-            checked += 1
-            if guess["ease"] <= ease:
-                level = int(min(guess["confidence"] * LEVELS, LEVELS - 1))
-                made[level] += 1
-                wrong[level] += guess["verdict"] == WRONG
-                counted += 1
-                if counted == WINDOW:
-                    break
-    if checked < min(max(1 / budget, 30), WINDOW):
+def _settle(guesses: Guesses, evidence: Evidence, place: int, verdict: int, wanted: bool) -> None:
+    for ease in range(len(evidence)):
+        _count(guesses, place, evidence, ease, -1)
+    guesses[place]["verdict"], guesses[place]["wanted"] = verdict, wanted
+    for ease in range(len(evidence)):
+        _count(guesses, place, evidence, ease, 1)
+        _slide(guesses, evidence, ease)
+
+
+@kernel
+def _gather(guesses: Guesses, evidence: Evidence) -> None:
+    for ease in range(len(evidence)):
+        evidence[ease]["oldest"] = len(guesses)
+        _slide(guesses, evidence, ease)
+
+
+@kernel
+def _threshold(evidence: Evidence, ease: int, budget: float) -> float:
+    if evidence[-1]["count"] < min(max(1 / budget, 30), WINDOW):
         return np.inf
+    made, wrong = evidence[ease]["made"], evidence[ease]["wrong"]
 
     # Errors are too rare near the threshold to count on alone. So we ask how many there were for each one
     # that the ranker expected: first among all fairly confident guesses, then, from that start, above it.
@@ -87,47 +119,42 @@ def _threshold(guesses: Guesses, count: int, ease: int, budget: float) -> float:
     return threshold
 
 
-@kernel
-def _is_proven(guesses: Guesses, count: int, folder: int) -> bool:
-    right = 0
-    for place in range(count - 1, -1, -1):
-        right += guesses[place]["folder"] == folder and guesses[place]["verdict"] == RIGHT
-        if right == FOLDER_PROOF:
-            return True
-    return False
-
-
 class Ledger:
     def __init__(self) -> None:
         self._guesses: Guesses = np.zeros(0, GUESS)
-        self._count = 0
         self._places: dict[int, int] = {}
+        self._evidence: Evidence = np.zeros(len(Ease), EVIDENCE)
+        self._right: dict[int, int] = {}  # By folder.
 
     @property
     def guesses(self) -> Guesses:
-        return self._guesses[: self._count]
+        return self._guesses[: len(self._places)]
 
-    def threshold(self, budget: float, ease: Ease) -> float:
+    def threshold(self, budget: float, ease: int) -> float:
         """The least confidence at which mail may be moved; above 1 while nothing is earned."""
-        return _threshold(self._guesses, self._count, int(ease), budget)
+        return _threshold(self._evidence, ease, budget)
 
     def is_proven(self, folder: int) -> bool:
-        return _is_proven(self._guesses, self._count, folder)
+        return self._right.get(folder, 0) >= FOLDER_PROOF
 
-    def enter(self, message: int, folder: int, confidence: float, ease: Ease) -> None:
-        place = self._places.setdefault(message, self._count)
-        if place == self._count:
-            self._count += 1
-            if self._count > len(self._guesses):
-                self._guesses = grown(self._guesses, self._count + 64)
+    def enter(self, message: int, folder: int, confidence: float, ease: int) -> None:
+        if message in self._places:
+            self.settle(message, [])
+        place = self._places.setdefault(message, len(self._places))
+        self._guesses = grown(self._guesses, place + 1)
         self._guesses[place] = message, confidence, folder, ease, OPEN, False
 
     def settle(self, message: int, folders: list[int]) -> None:
         """With no folders the guess is open again."""
         if (place := self._places.get(message)) is not None:
-            _, confidence, guessed, ease, _, _ = self._guesses.item(place)
+            _, _, guessed, _, before, _ = self._guesses.item(place)
             verdict = RIGHT if guessed in folders else WRONG if folders else OPEN
-            self._guesses[place] = message, confidence, guessed, ease, verdict, folders != [LEFT]
+            self._right[guessed] = self._right.get(guessed, 0) + (verdict == RIGHT) - (before == RIGHT)
+            _settle(self._guesses, self._evidence, place, verdict, folders != [LEFT])
+
+    def merge_folders(self, old: int, kept: int) -> None:
+        self._guesses["folder"][self._guesses["folder"] == old] = kept
+        self._recount()
 
     def curve(self, budgets: tuple[float, ...]) -> list[CurvePoint]:
         settled = self.guesses[self.guesses["verdict"] != OPEN][-WINDOW:]
@@ -152,6 +179,12 @@ class Ledger:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         ledger = cls()
-        ledger._guesses, ledger._count = arrays["guesses"], len(arrays["guesses"])
+        ledger._guesses = arrays["guesses"]
         ledger._places = {message: place for place, message in enumerate(ledger._guesses["message"].tolist())}
+        ledger._recount()
         return ledger
+
+    def _recount(self) -> None:
+        guesses, self._evidence = self.guesses, np.zeros(len(Ease), EVIDENCE)
+        self._right = Counter(guesses["folder"][guesses["verdict"] == RIGHT].tolist())
+        _gather(guesses, self._evidence)

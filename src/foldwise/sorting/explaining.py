@@ -40,7 +40,7 @@ def _evidence(memory: Memory, features: Features, guess: str) -> str:
         DOMAIN: "from this sender's domain",
     }
     habits = {
-        words: habit(memory, features.key(key), memory.numbers.get(guess, -1))
+        words: habit(memory.past, features.key(key), memory.numbers.get(guess, -1))
         for key, words in groups.items()
     }
     went = "stayed in the inbox" if guess == LEAVE else f"went to {guess}"

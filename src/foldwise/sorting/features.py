@@ -2,13 +2,16 @@
 
 import re
 import struct
+from array import array
+from collections.abc import Iterable
+from itertools import repeat
 from typing import NamedTuple, Self
 from zlib import crc32
 
 import numpy as np
 
 from foldwise.mail.message import Message
-from foldwise.sorting.arrays import Tokens
+from foldwise.sorting.arrays import TOKEN, Tokens
 from foldwise.sorting.words import BODY, KEY, PEOPLE, SUBJECT, hash_words
 
 MAX_TEXT = 6000
@@ -20,6 +23,7 @@ MAX_PEOPLE = 30
 ALL, SENDER, CIRCLE, AUDIENCE, DOMAIN, PATTERN, SERIES, THREAD, THREAD_ROOT = range(9)
 KEYS = 9
 NO_KEY = 0
+AUTHOR = KEYS  # The people follow the keys, and the sender is the first.
 
 REPLY_MARKS = re.compile(r"(?:\s*(?:re|fwd?|aw|wg|sv|vs|tr|rv|res|enc|odp|回复|答复|转发)\s*[:：])+")
 DIGITS = re.compile(r"\d+")
@@ -37,7 +41,7 @@ class Features(NamedTuple):
 
     @property
     def tokens(self) -> Tokens:
-        return np.frombuffer(self.packed_tokens, "<u4")
+        return np.frombuffer(self.packed_tokens, TOKEN)
 
     def key(self, which: int) -> int:
         return int.from_bytes(self.packed_tokens[4 * which : 4 * which + 4], "little")
@@ -57,8 +61,12 @@ class Features(NamedTuple):
         )
 
 
-def name_token(name: str, field: int, salt: int = 0) -> int:
-    return (crc32(name.encode(errors="replace"), salt) & 0xFFFFFFF0) | field << 2 if name else NO_KEY
+def _hash_names(names: Iterable[str], field: int, salts: Iterable[int]) -> bytes:
+    tokens = [
+        crc32(name.encode("utf-8", "replace"), salt) & 0xFFFFFFF0 | field << 2 if name else NO_KEY
+        for name, salt in zip(names, salts, strict=False)
+    ]
+    return array("I", tokens).tobytes()
 
 
 def extract_features(message: Message) -> Features:
@@ -82,13 +90,12 @@ def extract_features(message: Message) -> Features:
         message.references[0] if message.references else message.message_id,
     )
     people = dict.fromkeys((sender, f"from {sender}", domain, message.list_id, *recipients))
-    named = [name_token(key, KEY, salt) for salt, key in enumerate(keys)]
-    named += [name_token(person, PEOPLE) for person in people if person]
     body = " ".join(
         (topic, sender, message.sender_name[:100], *message.attachments[:5], message.text[:MAX_TEXT])
     )
     tokens = (
-        struct.pack(f"<{len(named)}I", *named),
+        _hash_names(keys, KEY, range(KEYS)),
+        _hash_names(filter(None, people), PEOPLE, repeat(0)),
         hash_words(topic, SUBJECT, MAX_SUBJECT_WORDS).tobytes(),
         hash_words(body, BODY, MAX_BODY_WORDS).tobytes(),
     )

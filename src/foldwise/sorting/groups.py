@@ -4,15 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.sorting.arrays import Ints, Tokens
-from foldwise.sorting.features import KEYS, Features
-from foldwise.sorting.index import COUNT, DEPTH, Table, find_slot, latest
-from foldwise.sorting.lessons import DAY, GONE, Lessons
-from foldwise.sorting.memory import Memory
-from foldwise.sorting.native import kernel, scratch
-from foldwise.sorting.words import BODY, PEOPLE
-
-TOPIC_TOKENS = 60  # A message's topic shows in its subject and opening.
+from foldwise.durations import DAY
+from foldwise.sorting.arrays import Ints
+from foldwise.sorting.index import DEPTH, depth, find_slot, latest
+from foldwise.sorting.lessons import GONE, Past
+from foldwise.sorting.native import helper, kernel, scratch
 
 
 class Habit(NamedTuple):
@@ -22,40 +18,39 @@ class Habit(NamedTuple):
     agreeing: int
     run: int  # How many of the very latest went there, unbroken.
     busiest_day: int  # The most that went there within 24 hours.
-    overruled: bool  # Its latest mail elsewhere was a correction, and little has gone here since.
+    overruled: int  # 1 if its latest mail elsewhere was a correction, and little has gone here since.
 
 
-def habit(memory: Memory, key: int, folder: int) -> Habit:
+def habit(past: Past, key: int, folder: int) -> Habit:
     facts = np.empty(len(Habit._fields), np.int32)
-    _habit(memory.index.table, memory.index.postings, memory.lessons, key, folder, facts)
+    _write_habit(past, key, folder, facts)
     return Habit._make(facts.tolist())
 
 
-def strange_words(memory: Memory, features: Features, folder: int) -> list[int]:
-    """What marks a new topic: subject words that the folder has not had, and unheard-of opening words."""
-    index, strange = memory.index, np.empty(TOPIC_TOKENS, np.int32)
-    count = _strange_words(index.table, index.postings, memory.lessons, features.tokens, folder, strange)
-    words: list[int] = strange[:count].tolist()
-    return words
-
-
 @kernel
-def _habit(table: Table, postings: Tokens, lessons: Lessons, key: int, folder: int, facts: Ints) -> None:
-    slot = find_slot(table, key)
+def _write_habit(past: Past, key: int, folder: int, facts: Ints) -> None:
+    for place, fact in enumerate(find_habit(past, key, folder)):
+        facts[place] = fact
+
+
+@helper
+def find_habit(past: Past, key: int, folder: int) -> Habit:
+    slot = find_slot(past.lookup.table, key)
     times = scratch(DEPTH, np.float64)
     seen = agreeing = 0
     broken = corrected = -np.inf
-    for rank in range(min(table[slot, COUNT], DEPTH) - 1, -1, -1):
-        lesson = lessons[latest(table, postings, slot, rank)]
-        seen += lesson["folder"] != GONE
-        if lesson["folder"] == folder:
+    for rank in range(depth(past.lookup, slot) - 1, -1, -1):
+        number = latest(past.lookup, slot, rank)
+        lesson, home = past.lessons[number], past.homes[number]
+        seen += home != GONE
+        if home == folder:
             place = agreeing  # Lessons come nearly in order of time, so insertion sorts them quickly.
             while place and times[place - 1] > lesson["time"]:
                 times[place] = times[place - 1]
                 place -= 1
             times[place] = lesson["time"]
             agreeing += 1
-        elif lesson["folder"] != GONE:
+        elif home != GONE:
             broken = max(broken, lesson["time"])
             if lesson["weight"] > 1:
                 corrected = max(corrected, lesson["time"])
@@ -66,23 +61,4 @@ def _habit(table: Table, postings: Tokens, lessons: Lessons, key: int, folder: i
         busiest_day = max(busiest_day, last - first + 1)
         run += times[last] >= broken
         since_correction += times[last] >= corrected
-    facts[0], facts[1], facts[2], facts[3] = seen, agreeing, run, busiest_day
-    facts[4] = corrected > -np.inf and since_correction < 2
-
-
-@kernel
-def _strange_words(
-    table: Table, postings: Tokens, lessons: Lessons, tokens: Tokens, folder: int, strange: Ints
-) -> int:
-    count = 0
-    for token in tokens[KEYS : KEYS + TOPIC_TOKENS]:
-        slot = find_slot(table, token)
-        known = token >> 2 & 3 == PEOPLE or (token >> 2 & 3 == BODY and table[slot, COUNT] > 0)
-        rank = 0
-        while not known and rank < min(table[slot, COUNT], DEPTH):
-            known = lessons[latest(table, postings, slot, rank)]["folder"] == folder
-            rank += 1
-        if not known:
-            strange[count] = token >> 2
-            count += 1
-    return count
+    return Habit(seen, agreeing, run, busiest_day, int(corrected > -np.inf and since_correction < 2))

@@ -3,68 +3,110 @@
 Keeping only the latest makes a message cost the same in a mailbox of any size.
 """
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.sorting.arrays import Floats, Ints, Tokens
-from foldwise.sorting.native import Rows, helper, kernel, scratch
+from foldwise.sorting.arrays import Ints, Tokens
+from foldwise.sorting.features import KEYS
+from foldwise.sorting.native import Rows, helper, kernel, prefetch, scratch
 from foldwise.sorting.snapshot import Arrays
-from foldwise.sorting.words import KEY
+from foldwise.sorting.words import KEY, field_of
 
 DEPTH = 64  # Postings kept for a token; a power of two.
 EFFORT = 3000  # Postings read for a message, after which only rare tokens count.
 RARE = 12
+LINE = 16  # Postings in a cache line.
 TOKEN, COUNT, START = range(3)  # Columns of the table. A token's count is 0 only in an empty slot.
 # Places in `sizes`: how much of the table and of the postings is in use. At FREE + n is the end of
 # the latest spare block of n postings, and each spare block holds the end of the one before.
 TOKENS, POSTINGS, FREE = range(3)
 Table = Annotated[NDArray[np.int32], Rows(np.int32, (3,))]
 
+# One of a message's tokens, with the stretch of postings that the message may read for it.
+TERM = np.dtype([("token", "<u4"), ("weight", "<f4"), ("start", "<u4"), ("end", "<u4")])
+Terms = Annotated[NDArray[np.void], Rows(TERM)]
+
+
+class Index(NamedTuple):
+    table: Table
+    postings: Tokens  # Each is a lesson's number, then 8 bits of weight.
+    sizes: Ints
+
 
 @helper
-def find_slot(table: Table, token: int) -> int:
+def _first_slot(table: Table, token: int) -> np.uint64:
+    return np.uint64(((np.int64(token) >> 2) * 0x9E3779B1 >> 24) & (len(table) - 1))
+
+
+@helper
+def find_slot(table: Table, token: int) -> np.uint64:
     """The token's slot, or the empty one where it would go."""
-    wanted = np.int64(token) >> 2
-    mask = len(table) - 1
-    slot = (wanted * 0x9E3779B1 >> 24) & mask
-    while table[slot, COUNT] and table[slot, TOKEN] != wanted:
-        slot = (slot + 1) & mask
-    return int(slot)
+    slot = _first_slot(table, token)
+    while table[slot, COUNT] and table[slot, TOKEN] != np.int64(token) >> 2:
+        slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
+    return slot
 
 
 @helper
-def latest(table: Table, postings: Tokens, slot: int, rank: int) -> int:
+def depth(index: Index, slot: np.uint64) -> int:
+    return int(min(index.table[slot, COUNT], DEPTH))
+
+
+@helper
+def latest(index: Index, slot: np.uint64, rank: int) -> np.uint32:
     """The lesson that was posted `rank` places before the newest."""
-    return int(postings[table[slot, START] + ((table[slot, COUNT] - 1 - rank) & (DEPTH - 1))] >> 8)
+    place = index.table[slot, START] + ((index.table[slot, COUNT] - 1 - rank) & (DEPTH - 1))
+    return np.uint32(index.postings[np.uint64(place)] >> 8)
 
 
 @helper
-def postings_to_read(table: Table, slot: int, read: int) -> int:
-    """How many of a token's postings a message may use, after it has `read` so many for earlier tokens."""
-    count = min(table[slot, COUNT], DEPTH)
-    return int(count if read < EFFORT or count <= RARE else 0)
-
-
-@kernel
-def _weigh(table: Table, tokens: Tokens, lessons: int, weights: Floats) -> None:
-    """TF-IDF that favours early words, with body, subject and people each scaled to unit length."""
-    norms = scratch(KEY + 1, np.float32)
+def look_up(index: Index, tokens: Tokens, lessons: int, terms: Terms) -> None:
+    """Weighs by TF-IDF that favours early words, with body, subject and people each of unit length."""
+    table, norms, read = index.table, scratch(KEY + 1, np.float32), 0
+    for token in tokens:
+        prefetch(table, _first_slot(table, token))
     for place in range(len(tokens)):
-        token = tokens[place]
-        count = table[find_slot(table, token), COUNT]
-        rarity = np.log(np.float32((lessons + 20) / (count + 2)))
-        weights[place] = (2 + (token & 3)) * rarity * 100 / (100 + place)
-        norms[token >> 2 & 3] += weights[place] ** 2
-    for place in range(len(tokens)):
-        weights[place] /= np.sqrt(norms[tokens[place] >> 2 & 3]) + np.float32(1e-6)
+        token, term = tokens[place], terms[place]
+        slot = find_slot(table, token)
+        start, length = table[slot, START], depth(index, slot)
+        if place >= KEYS:
+            length *= read < EFFORT or length <= RARE
+            read += length
+        for line in range(start, start + length, LINE):
+            prefetch(index.postings, line)
+        rarity = np.log(np.float32(lessons + 20) / np.float32(table[slot, COUNT] + 2))
+        term["weight"] = rarity * np.float32(2 + (token & 3)) / np.float32(100 + place)
+        term["token"], term["start"], term["end"] = token, start, start + length
+        norms[field_of(token)] += term["weight"] * term["weight"]
+    for field in range(len(norms)):
+        norms[field] = 1 / (np.sqrt(norms[field]) + 1e-8)
+    for term in terms:
+        term["weight"] *= norms[field_of(term["token"])]
 
 
 @helper
-def _enlarge(postings: Tokens, sizes: Ints, start: int, count: int) -> int:
+def post(index: Index, terms: Terms, lesson: int) -> None:
+    table = index.table
+    for term in terms:
+        if not term["token"]:
+            continue
+        slot = find_slot(table, term["token"])
+        count = table[slot, COUNT]
+        if count < DEPTH and count & (count - 1) == 0:
+            table[slot, TOKEN] = term["token"] >> 2
+            table[slot, START] = _enlarge(index, table[slot, START], count)
+            index.sizes[TOKENS] += count == 0
+        level = max(1, int(term["weight"] * 255 + 0.5))
+        index.postings[table[slot, START] + (count & (DEPTH - 1))] = lesson << 8 | level
+        table[slot, COUNT] = count + 1
+
+
+@helper
+def _enlarge(index: Index, start: int, count: int) -> int:
     """Moves a full block to one twice the size, and gives its start."""
-    size = max(1, 2 * count)
+    postings, sizes, size = index.postings, index.sizes, max(1, 2 * count)
     end = sizes[FREE + size]
     if end:
         sizes[FREE + size] = postings[end - 1]
@@ -79,20 +121,14 @@ def _enlarge(postings: Tokens, sizes: Ints, start: int, count: int) -> int:
     return int(end - size)
 
 
-@kernel
-def _post(table: Table, postings: Tokens, sizes: Ints, tokens: Tokens, weights: Floats, lesson: int) -> None:
-    for place in range(len(tokens)):
-        if not tokens[place]:
-            continue
-        slot = find_slot(table, tokens[place])
-        count = table[slot, COUNT]
-        if count < DEPTH and count & (count - 1) == 0:
-            table[slot, TOKEN] = tokens[place] >> 2
-            table[slot, START] = _enlarge(postings, sizes, table[slot, START], count)
-            sizes[TOKENS] += count == 0
-        level = max(1, int(weights[place] * 255 + 0.5))
-        postings[table[slot, START] + (count & (DEPTH - 1))] = lesson << 8 | level
-        table[slot, COUNT] = count + 1
+def with_room(index: Index, tokens: int) -> Index:
+    """One in which so many more tokens can be posted; `index` is not to be used again."""
+    known, used = index.sizes[:FREE].tolist()
+    if (needed := used + tokens * DEPTH) > len(index.postings):
+        index.postings.resize(needed * 9 // 8, refcheck=False)  # In place: it is the largest array.
+    if known + tokens > len(index.table) * 0.7:
+        return index._replace(table=_table_for(index.table, known + tokens))
+    return index
 
 
 @kernel
@@ -110,6 +146,10 @@ def _table_for(rows: Table, size: int) -> Table:
     return table
 
 
+def empty_index() -> Index:
+    return Index(np.zeros((1024, 3), np.int32), np.zeros(0, np.uint32), np.zeros(FREE + DEPTH + 1, np.int32))
+
+
 @kernel
 def _copy_blocks(rows: Table, source: Tokens, starts: Ints, target: Tokens) -> None:
     """Each token's postings, from its start in `rows` to its place in `starts`."""
@@ -122,38 +162,20 @@ def _starts(lengths: Ints) -> Ints:
     return np.cumsum(lengths, dtype=np.int32) - lengths
 
 
-class Index:
-    def __init__(self) -> None:
-        self.table: Table = np.zeros((1024, 3), np.int32)
-        self.postings: Tokens = np.zeros(0, np.uint32)  # A lesson's number, then 8 bits of weight.
-        self._sizes = np.zeros(FREE + DEPTH + 1, np.int32)
+def pack_index(index: Index) -> Arrays:
+    rows = index.table[index.table[:, COUNT] > 0]
+    lengths = np.minimum(rows[:, COUNT], DEPTH)
+    packed = np.empty(lengths.sum(), np.uint32)
+    _copy_blocks(rows, index.postings, _starts(lengths), packed)
+    return {"vocabulary": rows[:, :START], "postings": packed}
 
-    def weigh(self, tokens: Tokens, lessons: int) -> Floats:
-        weights = np.empty(len(tokens), np.float32)
-        _weigh(self.table, tokens, lessons, weights)
-        return weights
 
-    def post(self, tokens: Tokens, weights: Floats, lesson: int) -> None:
-        known, used = self._sizes[:FREE].tolist()
-        if known + len(tokens) > len(self.table) * 0.7:
-            self.table = _table_for(self.table, known + len(tokens))
-        if (needed := used + len(tokens) * DEPTH) > len(self.postings):
-            self.postings.resize(needed * 9 // 8, refcheck=False)  # In place: it is the largest array.
-        _post(self.table, self.postings, self._sizes, tokens, weights, lesson)
-
-    def to_arrays(self) -> Arrays:
-        rows = self.table[self.table[:, COUNT] > 0]
-        lengths = np.minimum(rows[:, COUNT], DEPTH)
-        packed = np.empty(lengths.sum(), np.uint32)
-        _copy_blocks(rows, self.postings, _starts(lengths), packed)
-        return {"vocabulary": rows[:, :START], "postings": packed}
-
-    def load(self, vocabulary: Ints, packed: Tokens) -> None:
-        lengths = np.minimum(vocabulary[:, COUNT], DEPTH)
-        blocks = 1 << np.frexp(lengths - 1)[1]
-        self._sizes[:FREE] = len(vocabulary), blocks.sum()
-        self.postings = np.zeros(blocks.sum(), np.uint32)
-        rows = np.column_stack((vocabulary, _starts(lengths)))
-        _copy_blocks(rows, packed, starts := _starts(blocks), self.postings)
-        rows[:, START] = starts
-        self.table = _table_for(rows, len(rows))
+def unpack_index(arrays: Arrays) -> Index:
+    vocabulary, sizes = arrays["vocabulary"], empty_index().sizes
+    lengths = np.minimum(vocabulary[:, COUNT], DEPTH)
+    blocks = 1 << np.frexp(lengths - 1)[1]
+    sizes[:FREE] = len(vocabulary), blocks.sum()
+    postings, rows = np.zeros(blocks.sum(), np.uint32), np.column_stack((vocabulary, _starts(lengths)))
+    _copy_blocks(rows, arrays["postings"], starts := _starts(blocks), postings)
+    rows[:, START] = starts
+    return Index(_table_for(rows, len(rows)), postings, sizes)

@@ -1,86 +1,109 @@
 """The lessons of one mailbox, and the signals that they give for a new message."""
 
+from array import array
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from foldwise.sorting.arrays import Floats, Tokens, grown
+from foldwise.durations import WEEK
+from foldwise.sorting.arrays import Tokens, grown
 from foldwise.sorting.decision import LEAVE
-from foldwise.sorting.features import KEYS, Features, name_token
-from foldwise.sorting.index import Index
-from foldwise.sorting.lessons import DAY, FOLDER, GONE, LEFT, LESSON, NAME_WORDS, Folders, Lessons
-from foldwise.sorting.likeness import COLUMNS, SHARE, Likeness, enter_lesson, tally_likeness
-from foldwise.sorting.signals import SOFTMAX, Shortlist, shortlist_signals
+from foldwise.sorting.features import AUTHOR, KEYS, Features
+from foldwise.sorting.index import TERM, empty_index, look_up, pack_index, post, unpack_index, with_room
+from foldwise.sorting.lessons import FOLDER, GONE, LEFT, LESSON, NAME_WORDS, TALLY, Past
+from foldwise.sorting.likeness import descend_softmax, tally_likeness
+from foldwise.sorting.native import clear, kernel, scratch
+from foldwise.sorting.shortlist import SHORTLIST
+from foldwise.sorting.signals import CHOICE, SOFTMAX, UNIT, Choices, fill_choices
 from foldwise.sorting.snapshot import Arrays, pack_names, unpack_names
 from foldwise.sorting.words import BODY, PEOPLE, hash_words
 
-FORESEEN = 0.8
-LONGEST_SILENCE = 7 * DAY  # Lessons age no further while none is added: a holiday is no change of habit.
+LONGEST_SILENCE = WEEK  # Lessons age no further while none is added: a holiday is no change of habit.
+
+
+@kernel
+def _add_lesson(
+    past: Past, number: int, tokens: Tokens, earlier: Choices, folder: int, time: float, weight: float
+) -> int:
+    """Gives the folder's place in `earlier`."""
+    terms, right = scratch(len(tokens), TERM), len(earlier) - 1
+    look_up(past.lookup, tokens, number, terms)
+    clear(past.tallies)
+    if not len(earlier):
+        tally_likeness(past, terms, time)
+    for place in range(len(earlier) - 1):
+        if earlier[place]["folder"] < len(past.folders):
+            past.tallies[earlier[place]["folder"]]["share"] = earlier[place]["signals"][SOFTMAX] / UNIT
+        if earlier[place]["folder"] == folder:
+            right = place
+    lesson, record = past.lessons[number], past.folders[folder]
+    past.homes[number], lesson["time"], lesson["weight"] = folder, time, weight
+    descend_softmax(past, number)
+    post(past.lookup, terms, number)
+    record["first"] = min(record["first"], time) if record["lessons"] else time
+    record["last"] = max(record["last"], time)
+    record["lessons"] += 1
+    return right
 
 
 class Memory:
     def __init__(self) -> None:
-        self.index = Index()
-        self.lessons: Lessons = np.zeros(0, LESSON)  # Has spare rows past `count`.
-        self.count = 0
-        self._newest = -np.inf
-        self.folders: Folders = np.zeros(2, FOLDER)
+        lessons = np.zeros(0, LESSON), np.zeros(0, np.uint32)
+        self.past = Past(empty_index(), *lessons, np.zeros(2, FOLDER), np.zeros(0, "f4"), np.zeros(2, TALLY))
         self.names = [LEAVE, LEAVE]  # By number. A dropped folder's number is not used again.
         self.numbers = {LEAVE: LEFT}
-        self._first_lesson: dict[int, int] = {}  # A message in several folders has several, in a row.
+        self._messages = array("q")  # By lesson. A message in several folders has several, in a row.
+        self._first_lesson: dict[int, int] = {}
+        self._newest = -np.inf
         self._correspondents: set[int] = set()
-        self._cosines: Floats = np.zeros(0, np.float32)
 
-    def signals(self, features: Features, now: float) -> Shortlist:
-        tokens, now = features.tokens, min(now, self._newest + LONGEST_SILENCE)
-        weights = self.index.weigh(tokens, self.count)
-        alike = self._compare(tokens, weights, now, neighbours=True)
-        context = (
-            float(features.reply),
-            float(features.addressed),
-            float(name_token(features.sender, PEOPLE) in self._correspondents),
-            self.count / (self.count + 200),
+    def __len__(self) -> int:
+        return len(self._messages)
+
+    def choices(self, features: Features, now: float) -> Choices:
+        choices = np.empty(SHORTLIST + 1, CHOICE)
+        count = fill_choices(
+            self.past,
+            len(self._messages),
+            features.tokens,
+            features.reply,
+            features.addressed,
+            features.key(AUTHOR) in self._correspondents,
+            min(now, self._newest + LONGEST_SILENCE),
+            choices,
         )
-        return shortlist_signals(self.index, self.lessons, self.folders, alike, tokens, weights, context, now)
+        return choices[:count]
+
+    def numbers_of(self, folders: tuple[str, ...]) -> list[int]:
+        """Opens those that are new."""
+        return [self.numbers.get(folder) or self._open(folder) for folder in folders]
 
     def add(
-        self,
-        features: Features,
-        folders: tuple[str, ...],
-        time: float,
-        weight: float,
-        earlier: Shortlist | None = None,
-    ) -> list[int]:
-        """Replaces what the message taught before. Gives the folders' numbers.
+        self, message: int, tokens: Tokens, folders: list[int], time: float, weight: float, earlier: Choices
+    ) -> int:
+        """Replaces what the message taught before. Gives the first place in `earlier` that was right.
 
-        `earlier` is what `signals` gave for it. Where the softmax was right then, it is not asked again.
+        `earlier` is what `choices` gave for the message, or is empty. It spares a second comparison.
         """
-        tokens, message = features.tokens, short_identity(features.identity)
-        self.remove(message)
-        self._newest = max(self._newest, time)
-        if (needed := self.count + len(folders)) > len(self.lessons):
-            self.lessons = grown(self.lessons, needed + 64)
-            self._cosines = grown(self._cosines, needed + 64)
-        numbers = [self.numbers.get(folder) or self._open(folder) for folder in folders]
-        weights = self.index.weigh(tokens, self.count)
-        if earlier and earlier.share_of(numbers) > FORESEEN:
-            alike = np.zeros((len(self.folders), COLUMNS), np.float32)
-            alike[earlier.folders[:-1], SHARE] = earlier.rows[:-1, SOFTMAX]
-        else:
-            alike = self._compare(tokens, weights, time, neighbours=False)
-        for folder in numbers:
-            enter_lesson(self.lessons, self.count, self.folders, alike, message, folder, time, weight)
-            self.index.post(tokens, weights, self.count)
-            self._first_lesson.setdefault(message, self.count)
-            self.count += 1
-        return numbers
+        if message in self._first_lesson:
+            self.remove(message)
+        self._first_lesson[message], self._newest = len(self._messages), max(self._newest, time)
+        right = len(earlier)
+        for folder in folders:
+            number = len(self._messages)
+            self._make_room(number, len(tokens))
+            right = min(right, _add_lesson(self.past, number, tokens, earlier, folder, time, weight))
+            self._messages.append(message)
+        return right
 
     def remove(self, message: int) -> None:
-        number = self._first_lesson.pop(message, self.count)
-        while number < self.count and self.lessons["message"][number] == message:
-            if folder := self.lessons["folder"][number]:
-                self.folders["lessons"][folder] -= 1
-            self.lessons[number] = np.zeros((), LESSON)
+        number = self._first_lesson.pop(message, len(self._messages))
+        while number < len(self._messages) and self._messages[number] == message:
+            if folder := self.past.homes[number]:
+                self.past.folders["lessons"][folder] -= 1
+            self._forget(number)
+            self._messages[number] = 0
             number += 1
 
     def add_correspondents(self, features: Features) -> None:
@@ -95,20 +118,22 @@ class Memory:
         if (kept := self.numbers.get(new)) is None:
             self._name(number, new)
             return
-        for column in ("folder", "rivals"):
-            self.lessons[column][self.lessons[column] == number] = kept
-        self.folders["lessons"][kept] += self.folders["lessons"][number]
+        for folders in (self.past.homes, self.past.lessons["rivals"]):
+            folders[folders == number] = kept
+        self.past.folders["lessons"][kept] += self.past.folders["lessons"][number]
         self._close(number)
 
     def drop(self, folder: str) -> None:
         if number := self.numbers.pop(folder, GONE):
-            self.lessons[self.lessons["folder"] == number] = np.zeros((), LESSON)
+            self._forget(self.past.homes == number)
             self._close(number)
 
     def to_arrays(self) -> Arrays:
-        return self.index.to_arrays() | {
-            "lessons": self.lessons[: self.count],
-            "folders": self.folders,
+        return pack_index(self.past.lookup) | {
+            "messages": np.array(self._messages),
+            "lessons": self.past.lessons[: len(self)],
+            "homes": self.past.homes[: len(self)],
+            "folders": self.past.folders,
             "newest": np.array(self._newest),
             "names": pack_names(self.names),
             "correspondents": np.array(sorted(self._correspondents), np.uint32),
@@ -116,27 +141,32 @@ class Memory:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        memory = cls()
-        memory.index.load(arrays["vocabulary"], arrays["postings"])
-        memory.lessons, memory.folders = arrays["lessons"], arrays["folders"]
-        memory.count, memory._newest = len(memory.lessons), float(arrays["newest"])
+        memory, lessons, folders = cls(), arrays["lessons"], arrays["folders"]
+        room = np.zeros(len(lessons), np.float32), np.zeros(len(folders), TALLY)
+        memory.past = Past(unpack_index(arrays), lessons, arrays["homes"], folders, *room)
         memory.names = unpack_names(arrays["names"])
         memory.numbers |= {name: number for number, name in enumerate(memory.names) if name}
-        newest_first = memory.lessons["message"][::-1].tolist()
-        memory._first_lesson = dict(zip(newest_first, range(memory.count - 1, -1, -1), strict=True))
+        memory._messages.frombytes(arrays["messages"].tobytes())
+        memory._first_lesson = dict(zip(memory._messages[::-1], range(len(lessons))[::-1], strict=True))
+        memory._newest = float(arrays["newest"])
         memory._correspondents = set(arrays["correspondents"].tolist())
-        memory._cosines = np.zeros(memory.count, np.float32)
         return memory
 
-    def _compare(self, tokens: Tokens, weights: Floats, now: float, *, neighbours: bool) -> Likeness:
-        alike = np.zeros((len(self.folders), COLUMNS), np.float32)
-        known = self.index.table, self.index.postings, self.lessons, self.folders, self._cosines
-        tally_likeness(*known, tokens, now, weights, neighbours, alike)
-        return alike
+    def _make_room(self, number: int, tokens: int) -> None:
+        past = self.past
+        if (index := with_room(past.lookup, tokens)) is not past.lookup or number == len(past.lessons):
+            larger = {
+                name: grown(getattr(past, name), number + 1) for name in ("lessons", "homes", "cosines")
+            }
+            self.past = past._replace(lookup=index, **larger)
+
+    def _forget(self, lessons: int | NDArray[np.bool_]) -> None:
+        self.past.homes[lessons], self.past.lessons[lessons] = GONE, np.zeros((), LESSON)
 
     def _open(self, folder: str) -> int:
-        number = len(self.folders)
-        self.folders = np.append(self.folders, np.zeros(1, FOLDER))
+        number = len(self.names)
+        folders = np.append(self.past.folders, np.zeros(1, FOLDER))
+        self.past = self.past._replace(folders=folders, tallies=np.zeros(len(folders), TALLY))
         self.names.append(folder)
         self._name(number, folder)
         return number
@@ -144,10 +174,10 @@ class Memory:
     def _name(self, number: int, folder: str) -> None:
         self.numbers[folder], self.names[number] = number, folder
         words = hash_words(folder.rpartition("/")[2], BODY, NAME_WORDS)
-        self.folders["name"][number] = np.pad(words, (0, NAME_WORDS - len(words)))
+        self.past.folders["name"][number] = np.pad(words, (0, NAME_WORDS - len(words)))
 
     def _close(self, number: int) -> None:
-        self.folders[number] = np.zeros((), FOLDER)
+        self.past.folders[number] = np.zeros((), FOLDER)
         self.names[number] = LEAVE
 
 

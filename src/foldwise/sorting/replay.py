@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from foldwise.sorting.decision import Decision
@@ -15,6 +16,7 @@ class Arrival(Protocol):
     def arrived(self) -> float: ...
 
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Arrival)
 F_contra = TypeVar("F_contra", contravariant=True)
 
@@ -34,24 +36,27 @@ class Replayable(Protocol[F_contra]):
     def learn_sent(self, features: F_contra) -> None: ...
 
 
+def in_arrival_order(mail: Iterable[T]) -> list[T]:
+    """Of things that have `features`. Ties go by a digest, never by folder."""
+    return sorted(mail, key=attrgetter("features.arrived", "features.identity"))
+
+
 def replay(
     sorter: Replayable[F], examples: Iterable[Example[F]], delay: float
 ) -> Iterator[tuple[Example[F], Decision]]:
     """Decides on each message, and teaches its folders `delay` seconds after it arrived."""
-    unrevealed: deque[tuple[F, tuple[str, ...]]] = deque()
-
-    def reveal(until: float) -> None:
-        while unrevealed and (due := unrevealed[0][0].arrived + delay) <= until:
-            sorter.learn(*unrevealed.popleft(), due)
-
-    for example in sorted(examples, key=lambda each: (each.features.arrived, each.features.identity)):
+    unrevealed: deque[tuple[F, tuple[str, ...], float]] = deque()
+    for example in in_arrival_order(examples):
         features, folders = example
         if folders is None:
             sorter.learn_sent(features)
             continue
-        reveal(features.arrived)
-        decision = sorter.decide(features, features.arrived)
-        sorter.note(features, decision, features.arrived, moved=decision.filed)
-        unrevealed.append((features, folders))
+        now = features.arrived
+        while unrevealed and unrevealed[0][2] <= now:
+            sorter.learn(*unrevealed.popleft())
+        decision = sorter.decide(features, now)
+        sorter.note(features, decision, now, moved=decision.filed)
+        unrevealed.append((features, folders, now + delay))
         yield example, decision
-    reveal(float("inf"))
+    for lesson in unrevealed:
+        sorter.learn(*lesson)

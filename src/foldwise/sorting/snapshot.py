@@ -1,9 +1,9 @@
-"""A sorter's stored form: named arrays in a zip file, without pickle."""
+"""A sorter's stored form: named arrays in a zip file, without pickle, and then a checksum."""
 
 import io
 import json
 from typing import Any
-from zipfile import BadZipFile
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +18,16 @@ VERSION = 1  # Raise it when tokens, signals or any stored array change meaning.
 def pack(arrays: Arrays) -> bytes:
     file = io.BytesIO()
     np.savez(file, allow_pickle=False, version=VERSION, **arrays)
+    file.write(crc32(file.getbuffer()).to_bytes(4))
     return file.getvalue()
 
 
 def unpack(data: bytes) -> Arrays:
-    # The zip's checksums matter: compiled code trusts the numbers in these arrays as positions.
-    try:
-        arrays: Arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
-        version = arrays["version"]
-    except (BadZipFile, EOFError, KeyError, NotImplementedError, OSError, ValueError) as error:
-        raise FoldwiseError("The stored model is damaged.") from error
+    # Compiled code trusts these numbers as positions, and the zip's own checksums miss a damaged shape.
+    if len(data) <= 4 or crc32(memoryview(data)[:-4]).to_bytes(4) != data[-4:]:
+        raise FoldwiseError("The stored model is damaged.")
+    arrays: Arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
+    version = arrays["version"]
     if version != VERSION:
         raise FoldwiseError(f"The stored model has format {version}; this Foldwise reads format {VERSION}.")
     return arrays

@@ -14,7 +14,7 @@ from foldwise.sorting.lessons import GONE, LEFT
 from foldwise.sorting.memory import Memory, short_identity
 from foldwise.sorting.ranker import Weights, shipped_weights
 from foldwise.sorting.stakes import Stakes
-from foldwise.sorting.standing import Standing
+from foldwise.sorting.standing import Standing, standing_of
 
 CORRECTION_WEIGHT = 3.0
 CURVE_BUDGETS = (0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2)
@@ -34,7 +34,7 @@ class Sorter:
         self._blend = Blend(shipped_weights() if ranker is None else ranker.copy(), Memory())
         self._ledger = Ledger()
         self._stakes = Stakes()
-        self._judged: Standing | None = None  # Spares `note` the work that `decide` has just done.
+        self._judged: tuple[Features, int, Standing] | None = None  # Spares `note` the work of `decide`.
 
     def decide(self, features: Features, now: float) -> Decision:
         """Changes nothing."""
@@ -42,8 +42,8 @@ class Sorter:
         if not scores:
             return Decision(LEAVE, 0.0, Reason.UNPROVEN)
         names = self._blend.memory.names
-        confidence, folder = scores[0]
-        candidates = [Candidate(names[number], chance) for chance, number in scores[:4] if number != LEFT]
+        folder, confidence = scores[0]
+        candidates = [Candidate(names[number], chance) for number, chance in scores if number != LEFT]
         reason = self._judge(features, folder, confidence)
         return Decision(names[folder], confidence, reason, tuple(candidates[:3]), workings)
 
@@ -51,14 +51,14 @@ class Sorter:
         """Remembers a guess about inbox mail until `learn` tells how it turned out."""
         memory, message = self._blend.memory, short_identity(features.identity)
         folder = memory.numbers.get(decision.guess, GONE)
-        standing = self._judged
-        if not (standing and standing.is_of(features, folder)):
-            standing = Standing(memory, features, folder)
+        judged, self._judged = self._judged, None
+        is_judged = judged and judged[0] is features and judged[1] == folder
+        standing = judged[2] if judged and is_judged else standing_of(memory, features, folder)
         self._blend.await_outcome(message, decision.workings)
         self._ledger.enter(message, folder, decision.confidence, standing.ease)
         self._stakes.release(message)
         if moved:
-            self._stakes.place(message, list(standing.allowances), features.arrived, now)
+            self._stakes.place(message, standing.groups, features.arrived, now)
 
     def learn(
         self, features: Features, folders: tuple[str, ...], now: float, teacher: Teacher = Teacher.CHOSEN
@@ -66,8 +66,9 @@ class Sorter:
         """Each of `folders` is right. Replaces what the message taught before."""
         # A correction says what the person wants today, however old the message is.
         time, weight = (now, CORRECTION_WEIGHT) if teacher == Teacher.CORRECTED else (features.arrived, 1.0)
-        message = short_identity(features.identity)
-        self._ledger.settle(message, self._blend.learn(features, folders, time, weight))
+        message, numbers = short_identity(features.identity), self._blend.memory.numbers_of(folders)
+        self._blend.learn(message, features.tokens, numbers, time, weight)
+        self._ledger.settle(message, numbers)
         self._stakes.release(message)
 
     def unlearn(self, identity: str) -> None:
@@ -82,9 +83,9 @@ class Sorter:
 
     def rename_folder(self, old: str, new: str) -> None:
         """Merges the two if `new` has lessons of its own."""
-        memory, guessed = self._blend.memory, self._ledger.guesses["folder"]
+        memory = self._blend.memory
         if old in memory.numbers and new in memory.numbers:
-            guessed[guessed == memory.numbers[old]] = memory.numbers[new]
+            self._ledger.merge_folders(memory.numbers[old], memory.numbers[new])
         memory.rename(old, new)
 
     def drop_folder(self, name: str) -> None:
@@ -103,7 +104,7 @@ class Sorter:
             np.bincount(guesses["folder"][which], minlength=len(memory.names)).tolist()
             for which in (guesses["verdict"] != OPEN, guesses["verdict"] == RIGHT)
         )
-        lessons = memory.folders["lessons"].tolist()
+        lessons = memory.past.folders["lessons"].tolist()
         return {
             name: FolderRecord(lessons[number], settled[number], right[number])
             for name, number in memory.numbers.items()
@@ -129,7 +130,8 @@ class Sorter:
             return Reason.USUALLY_LEFT
         if confidence < 0.5:
             return Reason.UNSURE
-        standing = self._judged = Standing(self._blend.memory, features, folder)
+        standing = standing_of(self._blend.memory, features, folder)
+        self._judged = features, folder, standing
         threshold = self._ledger.threshold(self.budget, standing.ease)
         if threshold > 1:
             return Reason.UNPROVEN
@@ -139,6 +141,6 @@ class Sorter:
             return Reason.UNPROVEN
         if standing.overruled:
             return Reason.OVERRULED
-        if not self._stakes.has_room(standing.allowances, features.arrived):
+        if not self._stakes.has_room(standing.groups, standing.busiest_day, features.arrived):
             return Reason.AT_STAKE
         return Reason.SAFE

@@ -3,15 +3,16 @@
 Errors come in bursts: a new project starts, and a day's worth of it goes to the old folder.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Self
 
 import numpy as np
 
-from foldwise.sorting.lessons import DAY
+from foldwise.durations import DAY
 from foldwise.sorting.snapshot import Arrays
 
+ALLOWANCE = 4  # Unchecked moves of one group within a day.
 FORGET_AFTER = 3 * DAY
 
 
@@ -22,13 +23,15 @@ class Stakes:
         self._moves: dict[int, tuple[float, float, Sequence[int]]] = {}  # Moved, arrived and groups.
         self._arrivals: dict[int, list[float]] = {}
 
-    def has_room(self, allowances: Mapping[int, int], arrived: float) -> bool:
-        # Counted by arrival, so that a week's mail sorted at once fares as it would have day by day.
-        return all(
-            sum(abs(arrived - other) < DAY for other in others) < allowance
-            for group, allowance in allowances.items()
-            if len(others := self._arrivals.get(group, ())) >= allowance
-        )
+    def has_room(self, groups: Sequence[int], busiest_day: int, arrived: float) -> bool:
+        """The first group is the message's sender or list, whose `busiest_day` may earn it more room."""
+        for group in self._arrivals.keys() & groups:
+            allowance = max(ALLOWANCE, busiest_day * 3 // 2) if group == groups[0] else ALLOWANCE
+            others = self._arrivals[group]
+            # Counted by arrival, so that a week's mail sorted at once fares as it would have day by day.
+            if len(others) >= allowance and sum(abs(arrived - other) < DAY for other in others) >= allowance:
+                return False
+        return True
 
     def place(self, message: int, groups: Sequence[int], arrived: float, now: float) -> None:
         self._moves[message] = now, arrived, groups

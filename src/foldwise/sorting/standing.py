@@ -1,60 +1,77 @@
 """What the evidence close to a message allows, apart from the ranker's confidence."""
 
-from functools import cached_property
+from typing import NamedTuple
 
+import numpy as np
+
+from foldwise.sorting.arrays import Longs, Tokens
 from foldwise.sorting.budget import Ease
-from foldwise.sorting.features import AUDIENCE, SENDER, SERIES, Features
-from foldwise.sorting.groups import habit, strange_words
+from foldwise.sorting.features import AUDIENCE, KEYS, SENDER, SERIES, Features
+from foldwise.sorting.groups import find_habit
+from foldwise.sorting.index import depth, find_slot, latest
+from foldwise.sorting.lessons import Past
 from foldwise.sorting.memory import Memory
+from foldwise.sorting.native import helper, kernel
+from foldwise.sorting.words import BODY, PEOPLE, field_of
 
 SENDER_PROOF = 3
 DOMINANT_SHARE = 0.7
 ROUTINE_RUN = 12
-BASE_ALLOWANCE = 4
+TOPIC_TOKENS = 60  # A message's topic shows in its subject and opening.
+FACTS = 5  # The numbers that come before the groups.
 
 
-class Standing:
-    """Of the guess that a message belongs in a folder."""
+class Standing(NamedTuple):
+    """Of the guess that a message belongs in a folder. Its stream is its list, or else its sender."""
 
-    def __init__(self, memory: Memory, features: Features, folder: int) -> None:
-        self._memory, self._features, self._folder = memory, features, folder
-        self._stream_key = features.key(AUDIENCE if features.listed else SENDER)
-        self._stream = habit(memory, self._stream_key, folder)
-        if features.listed:
-            self.ease = Ease.LISTED
-        elif (
-            self._stream.run >= ROUTINE_RUN
-            or habit(memory, features.key(AUDIENCE), folder).run >= ROUTINE_RUN
-        ):
-            self.ease = Ease.ROUTINE
-        else:
-            self.ease = Ease.VARIED
+    ease: int
+    unprecedented: int  # No mail of its stream has gone to the folder.
+    by_default: int  # A folder that holds nearly all known mail wins any stranger's, for want of a rival.
+    overruled: int
+    busiest_day: int  # The most of its stream that went to the folder within 24 hours.
+    groups: list[int]  # Those that a move puts at stake: the stream, then what may be a new topic.
 
-    def is_of(self, features: Features, folder: int) -> bool:
-        return features is self._features and folder == self._folder
 
-    @property
-    def unprecedented(self) -> bool:
-        """No mail from this sender or list has gone to the folder."""
-        return not self._stream.agreeing
+def standing_of(memory: Memory, features: Features, folder: int) -> Standing:
+    found = np.empty(FACTS + 1 + TOPIC_TOKENS, np.int64)
+    count = _find_standing(memory.past, len(memory), features.tokens, features.listed, folder, found)
+    ease, unprecedented, by_default, overruled, busiest_day, *groups = found[:count].tolist()
+    return Standing(ease, unprecedented, by_default, overruled, busiest_day, groups)
 
-    @property
-    def by_default(self) -> bool:
-        """A folder that holds nearly all known mail wins any stranger's, for want of a rival."""
-        return self._stream.agreeing < SENDER_PROOF and bool(
-            self._memory.folders[self._folder]["lessons"] > DOMINANT_SHARE * self._memory.count
-        )
 
-    @property
-    def overruled(self) -> bool:
-        return habit(self._memory, self._features.key(SERIES), self._folder).overruled
+@kernel
+def _find_standing(past: Past, lessons: int, tokens: Tokens, listed: bool, folder: int, found: Longs) -> int:
+    key = tokens[AUDIENCE if listed else SENDER]
+    stream = find_habit(past, key, folder)
+    if listed:
+        found[0] = Ease.LISTED
+    elif stream.run >= ROUTINE_RUN or find_habit(past, tokens[AUDIENCE], folder).run >= ROUTINE_RUN:
+        found[0] = Ease.ROUTINE
+    else:
+        found[0] = Ease.VARIED
+    found[1] = not stream.agreeing
+    found[2] = stream.agreeing < SENDER_PROOF and past.folders[folder]["lessons"] > DOMINANT_SHARE * lessons
+    found[3] = find_habit(past, tokens[SERIES], folder).overruled
+    found[4] = stream.busiest_day
+    if listed and stream.run >= ROUTINE_RUN:
+        return FACTS  # This list has gone to one place whatever its topic.
+    found[FACTS], count = key, FACTS + 1
+    for token in tokens[KEYS : KEYS + TOPIC_TOKENS]:
+        if _is_strange(past, token, folder):
+            found[count] = np.int64(token >> 2) << 32 | folder
+            count += 1
+    return count
 
-    @cached_property
-    def allowances(self) -> dict[int, int]:
-        """For each group that the move puts at stake, how many moves a day its record supports."""
-        if self._features.listed and self._stream.run >= ROUTINE_RUN:
-            return {}  # This list has gone to one place whatever its topic.
-        topics = strange_words(self._memory, self._features, self._folder)
-        allowances = {word << 32 | self._folder: BASE_ALLOWANCE for word in topics}
-        allowances[self._stream_key] = max(BASE_ALLOWANCE, self._stream.busiest_day * 3 // 2)
-        return allowances
+
+@helper
+def _is_strange(past: Past, token: int, folder: int) -> bool:
+    """What marks a new topic: a subject word that the folder has not had, or an unheard-of opening word."""
+    if field_of(token) == PEOPLE:
+        return False
+    slot = find_slot(past.lookup.table, token)
+    if field_of(token) == BODY:
+        return not depth(past.lookup, slot)
+    rank = 0
+    while rank < depth(past.lookup, slot) and past.homes[latest(past.lookup, slot, rank)] != folder:
+        rank += 1
+    return rank == depth(past.lookup, slot)

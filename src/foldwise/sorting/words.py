@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from foldwise.sorting.arrays import Tokens
+from foldwise.sorting.arrays import TOKEN, Tokens
 from foldwise.sorting.native import helper, kernel, scratch
 
 # A token is 28 bits of hash, 2 of field and 2 of frequency (once, twice, up to four times, more).
 BODY, SUBJECT, PEOPLE, KEY = range(4)
 STEM_LENGTH = 6  # Cutting words short stems any language well enough.
 SLOTS = 1024  # Must stay well above any `limit`.
+
+
+@helper
+def field_of(token: int) -> int:
+    return int(token >> 2 & 3)
 
 
 @helper
@@ -73,6 +78,6 @@ def hash_words(text: str, field: int, limit: int) -> Tokens:
     >>> len(hash_words("Invoice, invoices and 請求書", BODY, limit=10))
     5
     """
-    codes = np.frombuffer(f"{text} ".lower().encode("utf-32-le", "replace"), np.uint32)
-    tokens = np.empty(limit, np.uint32)
+    codes = np.frombuffer(f"{text} ".lower().encode("utf-32", "replace"), TOKEN)  # Its BOM is no letter.
+    tokens = np.empty(limit, TOKEN)
     return tokens[: _hash_words(codes, field, tokens)]

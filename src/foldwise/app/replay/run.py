@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import cache
 from typing import Any, NamedTuple
 
-from foldwise.app.progress import Report, quiet
 from foldwise.app.reading import Found, Reading, Skipped, lesson_of, read_mail
 from foldwise.errors import FoldwiseError
 from foldwise.mail.message import Message
 from foldwise.mailboxes.protocol import Source
+from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import LEAVE
-from foldwise.sorting.replay import Example, Replayable, replay
+from foldwise.sorting.replay import Example, Replayable, in_arrival_order, replay
 from foldwise.sorting.sender_rule import SenderRule
 
 REPORT_EVERY = 500
@@ -21,6 +22,11 @@ class Learner(NamedTuple):
     sorter: Replayable[Any]
     extract: Callable[[Message], Any]
     budget: float | None = None  # The paper's learners have fixed thresholds instead.
+
+
+class Timeline(NamedTuple):
+    examples: list[Example[Any]]  # In arrival order.
+    received: list[Found[Any]]  # Those of them that are decided on: all but sent mail.
 
 
 class Outcome(NamedTuple):
@@ -61,35 +67,31 @@ def replay_source(source: Source, learner: Learner, delay: float, report: Report
     """Closes `source` once it is read: its listings are large, and a server need not wait."""
     with closing(source):
         reading = read_mail(source, learner.extract, report)
-    outcomes = outcomes_of(learner.sorter, reading, delay, report)
+    timeline = timeline_of(reading)
+    outcomes = outcomes_of(learner.sorter, timeline, delay, report)
     if not outcomes:
         skipped = f" ({len(reading.unreadable)} could not be read)" if reading.unreadable else ""
         raise FoldwiseError(
             f"There is no mail to replay{skipped}. Sent, Drafts, Trash and Junk do not count."
         )
-    return Replayed(learner, delay, outcomes, outcomes_of(SenderRule(), reading, delay), reading.unreadable)
+    return Replayed(learner, delay, outcomes, outcomes_of(SenderRule(), timeline, delay), reading.unreadable)
 
 
-def examples_of(reading: Reading[Any]) -> list[Example[Any]]:
-    return [Example(mail.features, lesson_of(mail.folders)) for mail in reading.found]
+def timeline_of(reading: Reading[Any]) -> Timeline:
+    found, lesson = in_arrival_order(reading.found), cache(lesson_of)
+    examples = [Example(mail.features, lesson(mail.folders)) for mail in found]
+    return Timeline(examples, [mail for mail, each in zip(found, examples, strict=True) if each.folders])
 
 
 def outcomes_of(
-    sorter: Replayable[Any],
-    reading: Reading[Any],
-    delay: float,
-    report: Report = quiet,
+    sorter: Replayable[Any], timeline: Timeline, delay: float, report: Report = quiet
 ) -> list[Outcome]:
-    examples = examples_of(reading)
-    total = sum(example.folders is not None for example in examples)
-    by_identity = {mail.features.identity: mail for mail in reading.found}
     outcomes = []
-    for (features, folders), decision in replay(sorter, examples, delay):
+    decided = replay(sorter, timeline.examples, delay)
+    for mail, ((_, folders), decision) in zip(timeline.received, decided, strict=True):
         guess, right = decision.guess, folders or (LEAVE,)
         folder = guess if guess in right else right[0]
-        outcomes.append(
-            Outcome(by_identity[features.identity], folder, guess, decision.confidence, decision.filed)
-        )
+        outcomes.append(Outcome(mail, folder, guess, decision.confidence, decision.filed))
         if len(outcomes) % REPORT_EVERY == 0:
-            report("Replaying", len(outcomes), total)
+            report("Replaying", len(outcomes), len(timeline.received))
     return outcomes

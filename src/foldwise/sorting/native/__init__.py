@@ -6,7 +6,7 @@ So numba compiles each kernel once (`compiling`), and later runs only load the r
 
 from collections.abc import Callable
 from functools import update_wrapper
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, SupportsIndex, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -27,7 +27,10 @@ class Rows(NamedTuple):
 
 
 def kernel(function: Function) -> Function:
-    """Compiled on first use. Takes annotated arrays, ints and floats by position; gives a number or None."""
+    """Compiled on first use. Takes numbers, annotated arrays and named tuples of arrays, all by position.
+
+    Gives a number or None.
+    """
     compiled = None
 
     def call(*arguments: object) -> object:
@@ -37,15 +40,18 @@ def kernel(function: Function) -> Function:
 
             _check_layouts(function, arguments)
             compiled = load(function)
-        return compiled(*arguments)
+        return compiled(arguments)
 
     return cast(Function, update_wrapper(call, function))
 
 
 def _check_layouts(function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-    for (name, kind), array in zip(function.__annotations__.items(), arguments, strict=False):
+    kinds = {name: kind for name, kind in function.__annotations__.items() if name != "return"}
+    for (name, kind), value in zip(kinds.items(), arguments, strict=True):
+        if isinstance(value, tuple):
+            _check_layouts(kind, value)
         for rows in getattr(kind, "__metadata__", ()):
-            if (array.dtype, array.shape[1:]) != rows or not array.flags.c_contiguous:
+            if (value.dtype, value.shape[1:]) != rows or not value.flags.c_contiguous:
                 raise TypeError(f"{name} of {function.__name__} is not laid out as {rows}")
 
 
@@ -55,6 +61,14 @@ def helper(function: Function) -> Function:
     return function
 
 
-def scratch(size: int, dtype: DTypeLike) -> NDArray[Any]:
+def scratch(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """A few zeros on the stack: they last until the calling function returns."""
-    return np.zeros(size, dtype)
+    return np.zeros(shape, dtype)
+
+
+def clear(array: NDArray[Any]) -> None:
+    array[:] = np.zeros((), array.dtype)
+
+
+def prefetch(array: NDArray[Any], row: SupportsIndex) -> None:
+    """Has the processor start to load a row, so that many cache misses overlap. Any row number is safe."""

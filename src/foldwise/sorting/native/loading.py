@@ -14,20 +14,20 @@ import llvmlite
 import llvmlite.binding as llvm
 
 SOURCES = Path(__file__).parent.parent
-C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool, None: None}
+C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
 
 _lock = threading.Lock()  # LLVM's engine is for one thread at a time.
 
 
-def load(function: Callable[..., Any]) -> Callable[..., Any]:
+def load(function: Callable[..., Any]) -> Callable[[tuple[object, ...]], Any]:
+    """The result takes its arguments as one tuple: ctypes is slow to convert them one by one."""
     name = f"{function.__module__}.{function.__name__}"
     with _lock:
         engine, machine, recipe = _engine()
         engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(function, name, machine, recipe)))
         engine.finalize_object()
         address = engine.get_function_address(name)
-    *arguments, result = (C_TYPES.get(kind, ctypes.py_object) for kind in function.__annotations__.values())
-    return ctypes.PYFUNCTYPE(result, *arguments)(address)
+    return ctypes.PYFUNCTYPE(C_TYPES[function.__annotations__["return"]], ctypes.py_object)(address)
 
 
 @cache
