@@ -8,8 +8,8 @@ from platformdirs import user_cache_path
 from foldwise.app.invented.letter import Letter
 from foldwise.app.invented.writing import write_maildir
 from foldwise.app.invented.year import invent_year, withhold
+from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
-from foldwise.forecasting.outlook.days import DAY
 
 SEED = 7
 UNSORTED_DAYS = 5

@@ -20,7 +20,7 @@ from foldwise.cli.outlook_view import print_outlook
 from foldwise.cli.output import print_json, print_table, progress, say
 from foldwise.cli.replay import print_summary
 from foldwise.cli.telling import brief
-from foldwise.forecasting.outlook.days import DAY
+from foldwise.durations import DAY
 from foldwise.mailboxes.local import open_source
 
 ACCOUNT = "demo"
