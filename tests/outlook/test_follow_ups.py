@@ -47,6 +47,25 @@ def test_another_orders_notice_does_not_answer_this_one():
     assert "21 of the last 22" in alert.evidence
 
 
+def test_without_numbers_a_notice_goes_to_the_order_that_it_suits():
+    mail = history(numbered=False) + said(MONDAY, "Order {} received", None)
+    mail += said(MONDAY + timedelta(days=3), "Order {} received", None)
+    mail += said(MONDAY + timedelta(days=4, hours=2), "Parcel {} sent", None)
+    (alert,) = look(mail, "2025-03-08").overdue
+    assert alert.after.arrived == MONDAY.timestamp()
+
+
+def test_things_that_are_bought_again_do_not_split_a_shops_orders():
+    goods = ["lamp"] * 4 + ["kettle"] * 3 + list("abcdefghijklm")
+    mail = []
+    for number, (day, item) in enumerate(zip(ORDER_DAYS, Random(2).sample(goods, 20), strict=True), 5000):
+        mail += said(day, f"Your order of {item}", number)
+        mail += said(day + timedelta(days=1), f"Your order of {item} has shipped", number)
+    outlook = look(mail + said(MONDAY, "Your order of kettle", 9001), "2025-03-08")
+    assert [len(series.mail) for series in outlook.series] == [21, 20]
+    assert [alert.reference for alert in outlook.overdue] == ["9001"]
+
+
 def test_a_cancelled_order_is_not_waited_for():
     mail = history() + said(MONDAY, "Order {} received", 9001)
     assert look(mail + said(MONDAY + timedelta(days=1), "We cancelled {}", 9001), "2025-03-08").overdue == []

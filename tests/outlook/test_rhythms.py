@@ -54,6 +54,36 @@ def test_jitter_is_waited_out():
     assert [alert.expected_by for alert in look(mail, "2025-03-11").overdue] == [date(2025, 3, 8)]
 
 
+def test_a_jittery_bill_that_is_due_on_friday_has_until_monday_morning():
+    sixths = [day + timedelta(days=1 + n % 2) for n, day in enumerate(FIFTHS)]
+    mail = sent_on([day + timedelta(days={5: 2, 6: 1}.get(day.weekday(), 0)) for day in sixths])
+    assert look(mail, "2025-03-10 09:30").overdue == []
+    assert [alert.expected_by for alert in look(mail, "2025-03-10 12:00").overdue] == [date(2025, 3, 7)]
+
+
+@pytest.mark.parametrize(
+    ("name", "moments"),
+    [
+        ("every 30 days", YEAR[::30]),
+        ("monthly, on the second Wednesday", [d for d in YEAR if d.weekday() == 2 and 8 <= d.day <= 14]),
+    ],
+)
+def test_jitter_does_not_hide_a_schedule(name, moments):
+    mail = sent_on([day + timedelta(days=(-1, 0, 1)[n % 3]) for n, day in enumerate(moments)])
+    assert look(mail, "2025-03-01").series[0].rhythm.schedule.name == name
+
+
+def test_one_break_does_not_make_a_daily_report_unreliable():
+    mail = sent_on(days("2025-02-01", "2025-02-19") + days("2025-02-24", "2025-02-28"), "Daily report")
+    assert [alert.expected_by for alert in look(mail, "2025-03-01 20:00").overdue] == [date(2025, 3, 1)]
+
+
+def test_a_daily_report_that_often_skips_gets_a_second_day():
+    mail = sent_on([day for n, day in enumerate(YEAR) if n % 6], "Daily report")
+    assert look(mail, "2025-03-01 20:00").overdue == []
+    assert look(mail, "2025-03-02 20:00").overdue
+
+
 def test_a_bill_that_skips_weekends_is_not_due_until_monday():
     fifths = days("2024-03-01", "2025-03-31")
     mail = sent_on([d + timedelta(days={5: 2, 6: 1}.get(d.weekday(), 0)) for d in fifths if d.day == 5])
@@ -88,6 +118,11 @@ def test_a_newsletter_with_a_new_subject_each_week_is_one_series():
 def test_a_reworded_or_readdressed_bill_has_arrived(changes):
     mail = sent_on(FIFTHS) + sent_on(days("2025-03-05", "2025-03-05"), **changes)
     assert look(mail, "2025-03-09").overdue == []
+
+
+def test_another_firm_whose_name_ends_alike_does_not_stand_in():
+    other = sent_on(days("2025-03-05", "2025-03-05"), sender="bills@sunpower.example")
+    assert look(sent_on(FIFTHS) + other, "2025-03-09").overdue
 
 
 def test_mail_in_junk_has_arrived_and_is_pointed_out():

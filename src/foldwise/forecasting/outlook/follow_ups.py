@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from foldwise.forecasting.outlook.days import is_weekend, is_year_end
@@ -129,7 +130,7 @@ def _by_timing(leader: Series, others: Sequence[Series]) -> list[Pair]:
         chance = max(covered, 1.0) / max(times[-1] - start, 1.0)
         evidence = _surprise(bisect_left(waits, reach + 1e-9), len(waits), chance) - TIMING_EVIDENCE[related]
         if evidence > most and reach < LONGEST_WAIT / 3:
-            best, most = list(_first_come(leads, sequels, 1.5 * reach + 2)), evidence
+            best, most = _pair_up(leads, sequels, 1.5 * reach + 2), evidence
     return best
 
 
@@ -140,6 +141,21 @@ def _surprise(hits: int, tries: int, chance: float) -> float:
         return 0.0
     misses = (tries - hits) * math.log((1 - share) / (1 - chance)) if hits < tries else 0.0
     return hits * math.log(share / chance) + misses
+
+
+def _pair_up(leads: list[Dated], sequels: list[Dated], reach: float) -> list[Pair]:
+    """First come, first served; but a sequel that suits the next lead better is that one's."""
+    pairs = list(_first_come(leads, sequels, reach))
+    usual = median([sequel.time - lead.time for lead, sequel, _ in pairs if sequel] or [1])
+
+    def oddness(lead: Dated, sequel: Dated) -> float:
+        return abs(math.log((sequel.time - lead.time) / usual)) if sequel.time > lead.time else math.inf
+
+    for place in range(len(pairs) - 1, 0, -1):
+        (before, sequel, _), (lead, own, _) = pairs[place - 1 : place + 1]
+        if sequel and not own and oddness(lead, sequel) < oddness(before, sequel):
+            pairs[place - 1 : place + 1] = Pair(before, None), Pair(lead, sequel)
+    return pairs
 
 
 def _first_come(leads: list[Dated], sequels: list[Dated], reach: float) -> Iterator[Pair]:

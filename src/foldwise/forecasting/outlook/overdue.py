@@ -5,18 +5,20 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
 from statistics import median
 
 from foldwise.forecasting.outlook.arrival import Arrival
-from foldwise.forecasting.outlook.days import date_of, is_weekend, is_year_end, spell
+from foldwise.forecasting.outlook.days import FRIDAY, date_of, is_weekend, is_year_end, spell, weekday
 from foldwise.forecasting.outlook.follow_ups import FollowUp
 from foldwise.forecasting.outlook.rhythm import WELL_KNOWN, Rhythm, usual_most
-from foldwise.forecasting.outlook.series import Dated, Series
+from foldwise.forecasting.outlook.series import Dated, Series, organisation
 from foldwise.forecasting.outlook.templates import is_reply, words_of
 
 ENDED_AFTER_SLOTS = 3
 ENDED_AFTER_DAYS = (7, 62)  # At the least and at the most, whatever the rhythm.
 FOLLOW_UP_SHOWN_DAYS = 21
+UNTIL_MONDAY = 3 + 10 / 24  # From the start of Friday to ten in the morning.
 # A series that often skips a slot is reported only after a run of them that it has this rarely.
 ALERTS_A_MONTH = 2.5
 
@@ -73,12 +75,10 @@ def missed_follow_ups(follow_up: FollowUp, now: float) -> Iterator[Overdue]:
 def _patience(rhythm: Rhythm) -> int:
     """How many slots in a row must be empty."""
     record = rhythm.record(40)
-    skipped = record.count(None) / len(record)
-    runs_a_month = 30 / rhythm.schedule.period * skipped
-    patience = 1
-    while runs_a_month > ALERTS_A_MONTH:
-        patience, runs_a_month = patience + 1, runs_a_month * skipped
-    return patience
+    # A week off is one run, and says little about single days.
+    runs = [len(list(run)) for empty, run in groupby(record, lambda lateness: lateness is None) if empty]
+    bearable = int(ALERTS_A_MONTH * len(record) * rhythm.schedule.period / 30)
+    return 1 + max(sorted(runs, reverse=True)[bearable:], default=0)
 
 
 def _deadline(rhythm: Rhythm, due: int) -> float:
@@ -87,8 +87,11 @@ def _deadline(rhythm: Rhythm, due: int) -> float:
         return due + min(last_minute + 0.25, max(1.0, last_minute + 0.05))
     latest = due + rhythm.latest
     # With few arrivals and some jitter, the latest day seen is probably not the latest there is.
-    unsure = rhythm.latest > rhythm.earliest and len(rhythm.visits) < WELL_KNOWN
-    return max(min(latest, rhythm.settle(latest)) + unsure, rhythm.settle(latest)) + 2
+    jitters = rhythm.latest > rhythm.earliest
+    unsure = jitters and len(rhythm.visits) < WELL_KNOWN
+    last = max(min(latest, rhythm.settle(latest)) + unsure, rhythm.settle(latest))
+    # A sender who rests at weekends cannot use Saturday as the day of grace.
+    return last + (UNTIL_MONDAY if jitters and rhythm.weekend_step and weekday(last) == FRIDAY else 2)
 
 
 def _is_holiday(day: int, mail: Sequence[Dated], now: float) -> bool:
@@ -109,7 +112,7 @@ def _has_stand_in(series: Series, mail: Sequence[Dated], start: float) -> bool:
     time, last = series.mail[-1]
     usual = set(words_of(last.subject))
     for _, arrival in since(mail, max(start, time), math.inf):
-        if arrival is last or not arrival.sender.endswith(series.firm) or is_reply(arrival.subject):
+        if arrival is last or organisation(arrival.sender) != series.firm or is_reply(arrival.subject):
             continue
         words, same_sender = words_of(arrival.subject), arrival.sender == last.sender
         if same_sender and (not series.fixed or usual == set(words)):

@@ -111,6 +111,7 @@ def _best_fit(days: list[int], strays: float, needed: float) -> tuple[Schedule, 
                 continue  # It has moved to a later day.
             width = on_time[-1] - on_time[0] + 1
             evidence = (hits - 1) * math.log(schedule.period / width) - schedule.oddness
+            evidence -= max(0, abs(centre) - 1)  # Or the 27th would pass for the last working day.
             evidence -= math.log(math.comb(slots, hits) * math.comb(len(days), hits))
             # A schedule with a slot on most days cannot stand out from chance, and only has to be kept.
             kept = hits >= max(FEWEST_DAILY, (0.9 if schedule.oddness else 0.75) * slots)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
+from itertools import pairwise
 from statistics import median
 
 from foldwise.forecasting.outlook.days import date_of, day_of, is_weekend, off_weekend, weekday
@@ -54,7 +55,11 @@ def propose(days: Sequence[int], gap: float) -> Iterator[Schedule]:
     if gap <= 5:
         yield from _on_weekdays(days)
     if gap >= 2:
-        for period in {round(gap), 7 * max(1, round(gap / 7))}:
+        # Jitter moves each gap by days, but cancels out over the whole span.
+        steps = sum(round((after - before) / gap) for before, after in pairwise(days))
+        mean_gap = (days[-1] - days[0]) / steps if len(days) >= 6 else gap
+        # What looks like every 31 days is a calendar month.
+        for period in sorted({round(gap), round(mean_gap), 7 * max(1, round(gap / 7))} - {31}):
             if abs(period - gap) <= 0.2 * period:
                 yield from _every(days, period)
     if 12 <= gap <= 19:
@@ -98,10 +103,11 @@ def _monthly(days: Sequence[int], months: int) -> Iterator[Schedule]:
         for step in _weekend_steps(days):
             name = f", on the last {'working ' * bool(step)}day" if number == 31 and step <= 0 else ""
             rules.append((name, partial(_on_date, number, step), 0 if name else 0.5 * abs(step)))
-    usual, count = Counter(map(weekday, days)).most_common(1)[0]
-    if count >= 0.75 * len(days):
-        for nth in {(round(median(when.day for when in dates)) - 1) // 7, 4}:
-            rules.append((f", on the {NTH[nth]} {day_name[usual]}", partial(_on_nth, nth, usual), 2))
+    # Mail that is a day or two off its weekday, or near midnight, does not show which weekday that is.
+    for usual in range(7):
+        if sum((weekday(day) - usual + 2) % 7 <= 4 for day in days) >= 0.9 * len(days):
+            for nth in sorted({(round(median(when.day for when in dates)) - 1) // 7, 4}):
+                rules.append((f", on the {NTH[nth]} {day_name[usual]}", partial(_on_nth, nth, usual), 2))
     for name, rule, oddness in rules:
         yield _in_months(MONTHLY[months] + name, months, rule, days[-1], oddness + 3 * (months not in UNITS))
 

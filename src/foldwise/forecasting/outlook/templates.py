@@ -106,6 +106,11 @@ def _branch(
         sized = [(sum(counts[subject] for subject in group), group) for group in groups.values()]
         ends.append((sum(size**2 for size, _ in sized) / total**2, from_front, sized))
     agreement, from_front, sized = max(ends)
-    is_blank = front + back > 0 and agreement < 1 / MOST_ALTERNATIVES
-    least = max(SMALLEST_TEMPLATE, min(0.3 * total, max(20, 0.15 * total)) if is_blank else 0)
-    return from_front, [group for size, group in sized if size >= least]
+    if front + back == 0:
+        least = 0.0
+    elif agreement < 1 / MOST_ALTERNATIVES:
+        least = min(0.3 * total, max(20, 0.15 * total))
+    else:
+        # The agreement may all be one word's. The others are judged again without it, and may be a blank.
+        least = 0.5 * max(size for size, _ in sized)
+    return from_front, [group for size, group in sized if size >= max(SMALLEST_TEMPLATE, least)]
