@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from bench.outlook_rough import rough_year
 from foldwise.app.invented.year import invent_year, withhold
-from foldwise.forecasting.outlook.days import DAY
+from foldwise.durations import DAY
 from foldwise.forecasting.outlook.survey import Outlook
 from tests.support.outlook import arrival_of
 

@@ -19,7 +19,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from foldwise.app.outlook_source import read_arrivals
-from foldwise.forecasting.outlook.days import DAY
+from foldwise.durations import DAY
 from foldwise.forecasting.outlook.survey import Outlook
 from foldwise.mailboxes.local import open_source
 

@@ -13,7 +13,7 @@ from foldwise.app.invented.writing import write_maildir
 from foldwise.app.sort import sort_inbox
 from foldwise.app.sync import sync
 from foldwise.cli.main import main
-from foldwise.forecasting.outlook.days import DAY
+from foldwise.durations import DAY
 
 SUBJECT = "[bold]Bill; née \x1b[2J \u2028END:VEVENT " + "é" * 60
 

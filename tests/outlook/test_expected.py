@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from foldwise.app.demo import demo_letters
 from foldwise.app.invented.year import invent_year
 from foldwise.app.outlook_json import as_json
+from foldwise.durations import DAY
 from foldwise.forecasting.outlook.arrival import Arrival
-from foldwise.forecasting.outlook.days import DAY
 from foldwise.forecasting.outlook.survey import Outlook
 from tests.support.outlook import arrival_of, at, days, look, sent_on
 

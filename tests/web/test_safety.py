@@ -74,6 +74,8 @@ def test_bad_input_is_refused_and_changes_nothing(client, person, bill):
         assert client.get(f"{client.base}/{address}").status_code == 400
     assert client.get(f"{client.base}/review?account=nobody").status_code == 404
     assert client.change("answer", {"folder": "x" * 70_000}).status_code == 413
+    with pytest.raises(requests.RequestException):
+        client.get(client.welcome.url, headers={"X-Long": "a" * 2_000_000}).raise_for_status()
     assert all(client.change(address, {}).status_code < 500 for address in CHANGES)
     for address, form in (
         ("budget", {"budget": "nan"}),
@@ -84,6 +86,14 @@ def test_bad_input_is_refused_and_changes_nothing(client, person, bill):
         assert 'id="notice" class="bad"' in client.change(address, form).text
     assert where(person, bill) == ["INBOX"]
     assert person.folders() == ["Bills", "Club", "INBOX", "Travel"]
+
+
+def test_html_mail_keeps_its_lines(person, add):
+    html = "<h1>Receipt</h1><table><tr><td>Tea<td>3<tr><td>Jam<td>4</table>"
+    deliver(person, message("Thanks", html).replace(b"text/plain", b"text/html"))
+    add()
+    with serving(["home"]) as link, Client(link) as client:
+        assert client.get(f"{client.base}/preview?mail=1").text == "Receipt\n\nTea 3\nJam 4"
 
 
 def test_another_local_site_can_neither_file_mail_nor_get_the_cookie(person, bill, open_page):

@@ -8,7 +8,8 @@ from textwrap import fill
 from foldwise.app.accounts import Account
 from foldwise.app.digest_text import Digest, gather
 from foldwise.app.outlook import account_outlook
-from foldwise.forecasting.outlook.days import DAY, local_time, weekday
+from foldwise.durations import DAY
+from foldwise.forecasting.outlook.days import local_time, weekday
 from foldwise.mail.own_mail import DIGEST_SENDER
 from foldwise.mail.printable import printable
 

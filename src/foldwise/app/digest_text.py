@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
-from foldwise.app.outlook_words import coming, percent
-from foldwise.forecasting.outlook.days import DAY, spell
+from foldwise.app.outlook_words import chance, coming
+from foldwise.durations import DAY
+from foldwise.forecasting.outlook.days import spell
 from foldwise.forecasting.outlook.survey import Outlook
 from foldwise.sorting.decision import LEAVE
 from foldwise.store.journal import Outcome
@@ -67,7 +68,5 @@ def _hesitations(account: Account, now: float) -> Iterator[Item]:
     for mail in reversed(account.store.messages.in_inbox(now - HESITATED_DAYS * DAY)):
         verdict = account.store.verdicts.of(mail.id)
         if verdict and verdict.guess != LEAVE and verdict.candidates and not mail.pinned:
-            guesses = [
-                f"{folder} {percent(chance)}" for folder, chance in verdict.candidates if chance >= 0.01
-            ]
+            guesses = [f"{folder} {chance(share)}" for folder, share in verdict.candidates if share >= 0.01]
             yield Item(f"{mail.subject} ({mail.sender_name or mail.sender})", ", ".join(guesses))

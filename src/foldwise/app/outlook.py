@@ -1,8 +1,8 @@
 """The outlook of an account or of any source of mail, and the series that the person has silenced."""
 
 from foldwise.app.accounts import Account
+from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
-from foldwise.forecasting.outlook.days import DAY
 from foldwise.forecasting.outlook.series import Series
 from foldwise.forecasting.outlook.survey import Outlook, Silence
 
@@ -18,11 +18,8 @@ def account_outlook(account: Account, at: float, window: float = 3 * DAY) -> Out
 
 def snooze_series(account: Account, key: str, now: float, until: float | None) -> Series:
     """No alert about the series before `until`, or ever if that is None."""
-    with account.store.db.transaction():
-        series = resume_series(account, key, now)
-        silence = Silence(series.last.sender, series.last.arrived, until)
-        account.store.settings.set(SILENCES, [*_silences(account), silence])
-    return series
+    series = _find(account, key, now)
+    return _set_silences(account, series, Silence(series.last.sender, series.last.arrived, until))
 
 
 def end_series(account: Account, key: str, now: float) -> Series:
@@ -30,10 +27,19 @@ def end_series(account: Account, key: str, now: float) -> Series:
 
 
 def resume_series(account: Account, key: str, now: float) -> Series:
+    return _set_silences(account, _find(account, key, now))
+
+
+def _set_silences(account: Account, series: Series, *silences: Silence) -> Series:
+    with account.store.db.transaction():
+        others = [silence for silence in _silences(account) if not silence.covers(series)]
+        account.store.settings.set(SILENCES, [*others, *silences])
+    return series
+
+
+def _find(account: Account, key: str, now: float) -> Series:
     for series in account_outlook(account, now).series:
-        if series.key == key.strip().lower():
-            kept = [silence for silence in _silences(account) if not silence.covers(series)]
-            account.store.settings.set(SILENCES, kept)
+        if series.key == key.strip().strip("[]").lower():
             return series
     raise FoldwiseError(f"{account.name} has no series {key}. `foldwise outlook --series` lists them.")
 

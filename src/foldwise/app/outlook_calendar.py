@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 
 from foldwise.app.outlook_words import coming
-from foldwise.forecasting.outlook.days import DAY
+from foldwise.durations import DAY
 from foldwise.forecasting.outlook.survey import Outlook
 from foldwise.mail.printable import printable
 

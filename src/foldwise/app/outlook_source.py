@@ -1,9 +1,9 @@
 """Arrivals read straight from mail, for a source that is not an account."""
 
-from foldwise.app.progress import Report, quiet
 from foldwise.app.reading import read_mail
 from foldwise.forecasting.outlook.arrival import Arrival
 from foldwise.mailboxes.protocol import Role, Source
+from foldwise.progress import Report, quiet
 
 
 def read_arrivals(source: Source, report: Report = quiet) -> list[Arrival]:

@@ -7,12 +7,13 @@ from foldwise.forecasting.outlook.self_test import Score
 from foldwise.forecasting.outlook.survey import Outlook
 
 
-def percent(probability: float) -> str:
+def chance(probability: float) -> str:
+    """A guess is never certain.
+
+    >>> chance(0.004), chance(0.826), chance(0.9999)
+    ('<1%', '83%', '99%')
     """
-    >>> percent(0.004), percent(0.826)
-    ('<1%', '83%')
-    """
-    return f"{probability:.0%}" if probability >= 0.005 else "<1%"
+    return f"{min(probability, 0.99):.0%}" if probability >= 0.005 else "<1%"
 
 
 def track_record(score: Score, what: str) -> str:

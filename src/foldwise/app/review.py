@@ -7,7 +7,7 @@ from foldwise.app.accounts import Account
 from foldwise.app.judging import judge
 from foldwise.app.similarity import Heading, alike, topic_of
 from foldwise.durations import WEEK
-from foldwise.mail.parsing import parse_message
+from foldwise.mail.parsing import text_for_reading
 from foldwise.mailboxes.protocol import MessageGone
 from foldwise.sorting.decision import Candidate
 from foldwise.store.messages import IN_INBOX, Mail
@@ -80,7 +80,7 @@ def text_of(account: Account, number: int) -> str:
     """Fetches the message with this id, which does not mark it read."""
     for place in account.store.places.of(number):
         for fetched in list(account.mailbox.fetch(place.folder, [place.key])):
-            return parse_message(fetched.raw, fetched.stored_at).text
+            return text_for_reading(fetched.raw)
     raise MessageGone("It has been moved or deleted since Foldwise last looked.")
 
 

@@ -14,8 +14,8 @@ from foldwise.app.outlook_json import series_json
 from foldwise.cli.options import Duration, json_option
 from foldwise.cli.outlook_view import print_outlook, print_series
 from foldwise.cli.output import print_json, progress, say
+from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
-from foldwise.forecasting.outlook.days import DAY
 from foldwise.forecasting.outlook.survey import Outlook
 
 

@@ -3,9 +3,10 @@
 from datetime import datetime
 from textwrap import wrap
 
-from foldwise.app.outlook_words import percent, track_record
+from foldwise.app.outlook_words import chance, track_record
 from foldwise.cli.output import print_table, say
-from foldwise.forecasting.outlook.days import DAY, date_of, spell
+from foldwise.durations import DAY
+from foldwise.forecasting.outlook.days import date_of, spell
 from foldwise.forecasting.outlook.survey import Outlook
 
 WORTH_SHOWING = 0.1
@@ -29,7 +30,7 @@ def print_expected(outlook: Outlook) -> None:
         rows = [
             (
                 one.category,
-                percent(one.probability),
+                chance(one.probability),
                 spell(one.likely_day) if one.likely_day else "",
                 one.basis,
             )

@@ -12,11 +12,11 @@ from foldwise.app.accounts import Account
 from foldwise.app.answers import Answer
 from foldwise.app.outlook import account_outlook
 from foldwise.app.piles import largest_piles
-from foldwise.app.progress import Report
 from foldwise.app.status import account_status
 from foldwise.app.sync import sync
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.outlook.survey import Outlook
+from foldwise.progress import Report
 from foldwise.web.worker import Slow, Worker
 
 CHECK_SECONDS = 60

@@ -30,6 +30,7 @@ def serving(names: Sequence[str], port: int = 0, *, watched: bool = False) -> It
         Guard(make_site(desks, keys.path), keys),
         access_log=False,  # It would hold the token, and what the person searched for.
         log_config=None,
+        http="h11",  # Unlike httptools, it refuses headers beyond 64 KB.
         lifespan="off",
         ws="none",
         proxy_headers=False,

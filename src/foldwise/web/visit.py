@@ -16,15 +16,15 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from foldwise.app.accounts import Account
-from foldwise.app.progress import Report
 from foldwise.app.status import Status, account_status
+from foldwise.durations import HOUR
 from foldwise.errors import FoldwiseError
+from foldwise.progress import Report
 from foldwise.web.desk import Desk, Notice
 from foldwise.web.wording import FILTERS, ago
 from foldwise.web.worker import Slow, T
 
 PATIENCE_SECONDS = 2  # After this a change goes on behind the page, which shows its progress.
-STALE_SECONDS = 3600
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("foldwise.web"),
@@ -56,7 +56,7 @@ def health_of(status: Status, desk: Desk) -> Health:
     elif status.learning or not status.synced_at:
         health = Health("warn", "still learning")
     else:
-        stale = time.time() - status.synced_at > STALE_SECONDS
+        stale = time.time() - status.synced_at > HOUR
         health = Health("warn" if stale else "good", f"checked {ago(status.synced_at)}")
     if desk.checking:
         health = health._replace(headline="checking…")

@@ -3,29 +3,13 @@
 import time
 from datetime import datetime
 
-from foldwise.app import outlook_words
-from foldwise.app.counting import counted
+from foldwise.app.counting import counted, percent
+from foldwise.app.outlook_words import chance
+from foldwise.durations import DAY, HOUR, MINUTE
 
 
 def number(value: int) -> str:
     return f"{value:,}"
-
-
-def percent(share: float, decimals: int = 0) -> str:
-    """
-    >>> percent(0.005, 1), percent(0.02, 1), percent(0.484)
-    ('0.5%', '2%', '48%')
-    """
-    return f"{round(100 * share, decimals):g}%"
-
-
-def chance(probability: float) -> str:
-    """A guess is never certain.
-
-    >>> chance(0.9999), chance(0.001)
-    ('99%', '<1%')
-    """
-    return outlook_words.percent(min(probability, 0.99))
 
 
 def when(moment: float) -> str:
@@ -41,7 +25,7 @@ def ago(moment: float) -> str:
     >>> ago(time.time() - 7300)
     '2 hours ago'
     """
-    for seconds, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
+    for seconds, unit in ((DAY, "day"), (HOUR, "hour"), (MINUTE, "minute")):
         if (count := int((time.time() - moment) // seconds)) > 0:
             return f"{counted(count, unit)} ago"
     return "just now"

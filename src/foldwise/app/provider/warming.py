@@ -1,5 +1,6 @@
 """Compiled code loads on first use, which takes longer than a delivery will wait."""
 
+from foldwise.durations import DAY
 from foldwise.mail.parsing import parse_message
 from foldwise.sorting.features import extract_features
 from foldwise.sorting.replay import Example, replay
@@ -10,7 +11,7 @@ MESSAGE = b"From: a@example.org\nSubject: Note %d\nContent-Type: text/html\n\n<p
 
 def warm_up() -> None:
     examples = [
-        Example(extract_features(parse_message(MESSAGE % number, 1e9 + number * 86400)), ("Notes",))
+        Example(extract_features(parse_message(MESSAGE % number, 1e9 + number * DAY)), ("Notes",))
         for number in range(100)
     ]
     sorter = Sorter()

@@ -2,7 +2,8 @@
 
 from datetime import date, datetime, timedelta, tzinfo
 
-DAY = 86400
+from foldwise.durations import DAY, HOUR, MINUTE
+
 EPOCH = date(1970, 1, 1)
 MONDAY, FRIDAY, SATURDAY = 0, 4, 5
 YEAR_END = {(12, 24), (12, 25), (12, 26), (12, 31), (1, 1)}
@@ -11,7 +12,7 @@ YEAR_END = {(12, 24), (12, 25), (12, 26), (12, 31), (1, 1)}
 def local_time(time: float, zone: tzinfo | None) -> float:
     """Without a `zone`, days are this machine's."""
     wall = datetime.fromtimestamp(time, zone)
-    return day_of(wall) + (wall.hour * 3600 + wall.minute * 60 + wall.second) / DAY
+    return day_of(wall) + (wall.hour * HOUR + wall.minute * MINUTE + wall.second) / DAY
 
 
 def day_of(when: date) -> int:

@@ -7,15 +7,16 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from foldwise.durations import DAY, HOUR
 from foldwise.forecasting.outlook.arrival import Arrival
-from foldwise.forecasting.outlook.days import DAY, date_of, local_time, spell
+from foldwise.forecasting.outlook.days import date_of, local_time, spell
 from foldwise.forecasting.outlook.expected import Expected, expect
 from foldwise.forecasting.outlook.follow_ups import FollowUp, find_follow_ups
 from foldwise.forecasting.outlook.overdue import Overdue, missed_follow_ups, missed_rhythm, since
 from foldwise.forecasting.outlook.self_test import Score
 from foldwise.forecasting.outlook.series import Series, find_series, in_local_time
 
-STALE_AFTER = 26 * 3600  # A daily sync is fresh, even on the night that the clocks change.
+STALE_AFTER = 26 * HOUR  # A daily sync is fresh, even on the night that the clocks change.
 JUNK_SHOWN_DAYS = 14
 
 

@@ -8,10 +8,10 @@ from foldwise.app.accounts import Account
 from foldwise.app.answers import give_answer
 from foldwise.app.counting import counted
 from foldwise.app.folders import own_folders
-from foldwise.app.progress import Report
 from foldwise.app.revisiting import similar_moves
 from foldwise.app.undo import MOVED_SINCE, undo
 from foldwise.errors import FoldwiseError
+from foldwise.progress import Report
 from foldwise.store.journal import Move, Outcome
 from foldwise.web.desk import Notice
 from foldwise.web.views.review import named, outcome

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from foldwise.app.accounts import Account
 from foldwise.app.outlook import end_series, resume_series, snooze_series
 from foldwise.app.outlook_words import coming, track_record
-from foldwise.app.teaching import WEEK
+from foldwise.durations import WEEK
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.outlook.expected import DAYS_SHOWN, Expected
 from foldwise.forecasting.outlook.survey import Outlook

@@ -12,10 +12,10 @@ from foldwise.app.accounts import Account
 from foldwise.app.answers import Answer, ensure_folder, give_answer, take_back_answer
 from foldwise.app.counting import counted
 from foldwise.app.folders import own_folders
-from foldwise.app.progress import Report
 from foldwise.app.review import count_waiting, take_turn, text_of
-from foldwise.app.teaching import WEEK
+from foldwise.durations import WEEK
 from foldwise.errors import FoldwiseError
+from foldwise.progress import Report
 from foldwise.store.messages import IN_INBOX, Mail
 from foldwise.web.desk import Desk, Notice
 from foldwise.web.visit import Context, Visit
@@ -23,6 +23,7 @@ from foldwise.web.visit import Context, Visit
 PREVIEW_SECONDS = 8
 PREVIEW_LENGTH = 8000
 LONGEST_QUOTE = 60
+MOST_ANSWERS = 100  # That can be taken back. History can undo any move.
 
 
 class LastAnswer(NamedTuple):
@@ -102,6 +103,8 @@ def accept(desk: Desk, given: Answer) -> Notice:
     if not given.settled:
         return Notice(given.refusals[0], failed=True)
     desk.answers[secrets.token_hex(8)] = given
+    if len(desk.answers) > MOST_ANSWERS:
+        del desk.answers[next(iter(desk.answers))]
     what = named(given.settled)
     return outcome(
         f"Filed {what} in {given.folder}." if given.folder else f"Left {what} in the inbox.", given.refusals

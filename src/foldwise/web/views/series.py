@@ -6,8 +6,8 @@ from starlette.responses import Response
 
 from foldwise.app.accounts import Account
 from foldwise.app.piles import file_pile
-from foldwise.app.progress import Report
 from foldwise.errors import FoldwiseError
+from foldwise.progress import Report
 from foldwise.web.desk import Notice
 from foldwise.web.views.review import accept, frame
 from foldwise.web.visit import Visit
