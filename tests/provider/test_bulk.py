@@ -33,7 +33,7 @@ def test_users_are_found_by_dovecots_variables_or_in_a_table(tmp_path):
     for maildir in (ann, bo):
         maildir.mkdir(parents=True)
     both = [User("ann@example.org", str(ann)), User("bo@example.org", str(bo))]
-    assert find_users(f"maildir:{root}/%d/%n/Maildir/") == both
+    assert find_users(f"maildir:{root}/%d/%n/Maildir/:LAYOUT=fs") == both
     assert find_users(f"{root}/%{{user | domain}}/%{{user | username}}/Maildir") == both
     assert [user.name for user in find_users(f"{root}/example.org/%u/Maildir")] == ["ann", "bo"]
     (tmp_path / "users").mkdir()
@@ -50,6 +50,13 @@ def test_users_are_found_by_dovecots_variables_or_in_a_table(tmp_path):
 def test_a_wrong_place_is_explained(tmp_path, where, cause):
     result = learn(tmp_path / where)
     assert (result.exit_code, cause in result.output) == (2, True)
+
+
+def test_a_home_folder_is_not_taken_for_the_maildir(tmp_path):
+    maildir = write_history(tmp_path / "homes/ann/Maildir", days=1)
+    result = learn(tmp_path / "homes/%u")
+    assert (result.exit_code, f"Is the Maildir {maildir}?" in result.output) == (1, True)
+    assert account_names() == []
 
 
 def test_mail_is_only_read_and_one_failure_stops_no_other_user(tmp_path):

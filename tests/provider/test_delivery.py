@@ -92,9 +92,10 @@ def test_mail_that_is_read_and_left_is_confirmed_a_week_later(person):
     assert person.moves() == [("Bills", "confirmed"), ("Bills", "unseen")]
 
 
-def test_the_servers_own_trash_is_no_correction(person):
-    person.create("Verwerfen")
-    person.move(person.receive(usual_mail("Bills")), "Verwerfen")
+@pytest.mark.parametrize("trash", ["Verwerfen", "Verwerfen/Old"])
+def test_the_servers_own_trash_is_no_correction(person, trash):
+    person.create(trash)
+    person.move(person.receive(usual_mail("Bills")), trash)
     assert person.moves() == [("Bills", "unseen")]
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from foldwise.app.counting import counted
 from foldwise.cli.forecast.options import scheduler_option
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, progress, say
@@ -75,9 +76,9 @@ def learn(users: str, budget: float, events: Path | None, scheduler: str | None,
     if as_json:
         print_json(learned._asdict())
     else:
-        say(f"Read {learned.messages:,} new messages of {learned.users:,} users.")
+        say(f"Read {counted(learned.messages, 'new message')} of {counted(learned.users, 'user')}.")
         if learned.unreadable:
-            say(f"{learned.unreadable:,} messages could not be read.")
+            say(f"{counted(learned.unreadable, 'message')} could not be read.")
         for name, trouble in learned.failures.items():
             say(f"{name} was not learned: {trouble}")
     if learned.failures:

@@ -24,6 +24,7 @@ from foldwise.forecasting.workers import Workers
 from foldwise.mailboxes.maildir import Maildir
 from foldwise.mailboxes.maildir_names import find_folders
 from foldwise.mailboxes.protocol import Folder, Role
+from foldwise.mailboxes.roles import role_of
 from foldwise.store.files import accounts_directory, make_private_directory
 
 FEWEST_PARTS = 64
@@ -102,8 +103,12 @@ def _learn_part(job: _Job, part: tuple[int, Sequence[User]]) -> Learned:
 
 def _maildir_of(user: User) -> Path:
     path = Path(user.location)
-    if not path.is_dir() or not find_folders(path):
+    folders = find_folders(path) if path.is_dir() else {}
+    if not folders:
         raise FoldwiseError(f"{path} is not a Maildir that can be read.")
+    # Seen from the home folder, every folder would get a name that Dovecot does not know.
+    if Role.INBOX not in map(role_of, folders):
+        raise FoldwiseError(f"{path} has no inbox. Is the Maildir {min(folders.values())}?")
     return path
 
 

@@ -21,7 +21,7 @@ class User(NamedTuple):
 
 def find_users(where: str) -> list[User]:
     """`where` is a path with Dovecot's variables in it, or a Parquet table of `user` and `location`."""
-    pattern = with_short_variables(where.removeprefix("maildir:"))
+    pattern = with_short_variables(where.split(":")[1] if where.startswith("maildir:") else where)
     users = _matching(pattern) if VARIABLE.search(pattern) else _listed(Path(where))
     if not users:
         raise FoldwiseError(f"No user's mail was found at {where}.")

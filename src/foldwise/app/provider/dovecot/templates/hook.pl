@@ -42,7 +42,7 @@ elsif (!is_foreign($mailbox)) {
         event  => $event,
         folder => from_dovecot($mailbox),
         source => is_foreign($source) ? '' : from_dovecot($source),
-        role   => $ROLES{$mailbox},
+        role   => role_of($mailbox),
         map { $_ => index($flags, $_) < 0 ? 'false' : 'true' } qw(read flagged deleted),
     );
 }
@@ -57,7 +57,7 @@ sub choose_in_time {
         local $SIG{PIPE} = 'IGNORE';
         alarm {{ deadline }};
         my $answer = ask_daemon();
-        $answer = '' if $answer ne '' && ($ROLES{ to_dovecot($answer) } || is_foreign(to_dovecot($answer)));
+        $answer = '' if $answer ne '' && (role_of(to_dovecot($answer)) || is_foreign(to_dovecot($answer)));
         $answer = '' if $answer ne '' && own_script_stores_it();
         alarm 0;
         $answer;
@@ -135,6 +135,13 @@ sub expand {
     my ($local, $domain) = split /@/, $account, 2;
     my %values = (h => $ENV{HOME}, u => $account, n => $local, d => $domain);
     return $_[0] =~ s/^~/%h/r =~ s/%([hund])/$values{$1}/gr;
+}
+
+# Clients delete a folder by moving it into the trash.
+sub role_of {
+    my ($name) = @_;
+    my ($special) = grep { index($name . $SEPARATOR, $_ . $SEPARATOR) == 0 } reverse sort keys %ROLES;
+    return $special && $ROLES{$special};
 }
 
 # Shared, public and virtual folders teach nothing, and are never a destination.
