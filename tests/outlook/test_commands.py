@@ -73,7 +73,7 @@ def test_a_stale_account_says_so(account):
 
 def test_snooze_end_and_resume(account):
     key = overdue()[0]["series"]
-    run("outlook", "--snooze", key, "--for", "1h")
+    run("outlook", "--snooze", key, "--for", "1h", "--at", "2020-01-01")
     assert overdue() == []
     assert overdue("--at", time.strftime("%Y-%m-%dT%H:%M", time.localtime(time.time() + 3 * 3600)))
     run("outlook", "--end", key)

@@ -71,7 +71,7 @@ def command(
     if snooze or end or resume:
         if not is_account:
             raise FoldwiseError(f"Only an account remembers such choices, and {source} is a path.")
-        _silence(source, at, snooze, pause, end, resume, as_json)
+        _silence(source, snooze, pause, end, resume, as_json)
         return
     if is_account:
         with open_account(source) as account:
@@ -101,14 +101,9 @@ def _read(path: str, at: float, window: float) -> Outlook:
 
 
 def _silence(
-    name: str,
-    now: float,
-    snooze: str | None,
-    pause: float,
-    end: str | None,
-    resume: str | None,
-    as_json: bool,
+    name: str, snooze: str | None, pause: float, end: str | None, resume: str | None, as_json: bool
 ) -> None:
+    now = time.time()  # A snooze that ran from --at might be over already.
     with open_account(name) as account:
         if snooze:
             series, state = snooze_series(account, snooze, now, now + min(pause, 3660 * DAY)), "snoozed"

@@ -17,6 +17,7 @@ LONGEST_WAIT = 45  # Days.
 MEMORY = 60  # Messages.
 FEWEST_PAIRS = 4
 FEWEST_STRANGERS = 10  # Fewer pairs between two firms could not be told from chance.
+MOST_TIMED = 300  # The largest series. Each is tried against each.
 RELIABLE = 0.8
 # In nats. Any two strangers can match by chance, so they need more than two series from one firm.
 TIMING_EVIDENCE = {True: 7.0, False: 16.0}
@@ -68,7 +69,7 @@ def find_follow_ups(mail: Sequence[Dated], series: Sequence[Series], now: float)
             found.append((leader, pairs, _follow_up(leader, pairs, series_of, now)))
     # Mail that references have tied to other mail needs no guess from timing.
     tied = {one for _, _, known in found if known for one in (known.leader, known.follower)}
-    loose = [one for one in active if not one.rhythm and one not in tied]
+    loose = [one for one in active if not one.rhythm and one not in tied][:MOST_TIMED]
     for leader in loose:
         if leader.times[-1] > now - LONGEST_WAIT:
             pairs = _by_timing(leader, loose)

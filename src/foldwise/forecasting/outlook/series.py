@@ -23,6 +23,7 @@ from foldwise.forecasting.outlook.templates import (
 
 # Some senders make up an address for each message: no-reply+a81f@, bounce-40213@.
 ADDRESS_TAG = re.compile(r"(?:\+[^@]*|[-_.=][a-f0-9]*\d{4}[^@]*)(?=@)")
+LONGEST_ADDRESS = 320
 ESTABLISHED = 8  # A template with this many messages is no accident.
 
 
@@ -102,7 +103,7 @@ def find_series(mail: Sequence[Dated]) -> list[Series]:
     for dated in mail:
         arrival = dated.arrival
         if arrival.list_id or (arrival.sender and not is_reply(arrival.subject)):
-            sources[arrival.list_id or ADDRESS_TAG.sub("", arrival.sender)].append(dated)
+            sources[arrival.list_id or ADDRESS_TAG.sub("", arrival.sender[:LONGEST_ADDRESS])].append(dated)
     found = [
         series
         for sent in sources.values()
