@@ -1,7 +1,7 @@
 """The size of an account that grows by delivery: python -m bench.provider_growth MAILBOX...
 
 The oldest 2,000 messages of each MAILBOX are delivered to an empty account, read, and moved if they are in
-the wrong place. The size is that of the open account, with SQLite's log. Takes some seconds a mailbox.
+the wrong place. An open account also has SQLite's log. Takes some seconds a mailbox.
 """
 
 import os
@@ -18,20 +18,23 @@ from foldwise.app.provider.hearing import hear, read_message
 def tell(account, at, raw, **fields):
     event = Event.of({"account": account.name, **fields}, at)
     hear(account, [(event, read_message(raw, at, event.kind))], {})
+    return size_on_disk(account.directory)
 
 
 def grow(mailbox):
     with open_or_create(mailbox, 0.02) as account:
-        filed, most = 0, 0
+        filed, sizes = 0, []
         for at, wanted, raw in mail_of(mailbox)[:LEARNED]:
             verdict = classify(account, read_message(raw, at, Kind.DELIVERED), at)
             folder = verdict.folder or INBOX
-            tell(account, at, raw, event="delivered", folder=folder)
-            tell(account, at + 30, raw, event="flagged", folder=folder, read="true")
+            filed += verdict.filed
+            sizes.append(tell(account, at, raw, event="delivered", folder=folder))
+            sizes.append(tell(account, at + 30, raw, event="flagged", folder=folder, read="true"))
             if folder != wanted:
-                tell(account, at + 60, raw, event="moved", folder=wanted, source=folder, read="true")
-            filed, most = filed + verdict.filed, max(most, size_on_disk(account.directory))
-    print(f"{mailbox}: {filed} filed; {most / MEGABYTE:.2f} MB at most", flush=True)
+                moved = {"event": "moved", "folder": wanted, "source": folder, "read": "true"}
+                sizes.append(tell(account, at + 60, raw, **moved))
+    most, closed = max(sizes) / MEGABYTE, size_on_disk(account.directory) / MEGABYTE
+    print(f"{mailbox}: {filed} filed; {most:.2f} MB at most while open, {closed:.2f} MB closed", flush=True)
 
 
 if __name__ == "__main__":

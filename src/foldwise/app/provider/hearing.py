@@ -50,8 +50,17 @@ def hear(account: Account, heard: Sequence[tuple[Event, Message]], offered: Mapp
             account.model.relearn()
             state.set("imported", 0)
         account.model.sorter()  # The cache counts it as loaded, and the next decision need not catch up.
-        account.model.save_if_due()
-        account.store.features.compress()
+        _tidy(account)
+
+
+def _tidy(account: Account) -> None:
+    store = account.store
+    before = store.steps.snapshot_step()
+    account.model.save_if_due()
+    if store.steps.snapshot_step() != before:
+        store.features.compress()
+        # Or SQLite's log would hold a second copy of the model until the account's next message.
+        store.db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 class _Hearing:
