@@ -9,9 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from foldwise.app.accounts import open_account
 from foldwise.app.header import with_folder_header
 from foldwise.mailboxes.maildir import Maildir
 from foldwise.mailboxes.protocol import MoveRefused
+from foldwise.sorting.snapshot import unpack
 from foldwise.store.files import account_directory
 from tests.support.commands import ask, run
 from tests.support.life import letter
@@ -262,3 +264,16 @@ def test_the_manuals_python_example_runs(me, person, monkeypatch, capsys):
     page = Path(__file__).parents[2] / "docs" / "python-api.md"
     exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)), {})
     assert "Bills" in capsys.readouterr().out
+
+
+def test_worker_processes_learn_what_one_process_learns(me, person, monkeypatch):
+    person.put("Bills", b"\0")
+    alone = me.account.model.sorter().snapshot()
+    run("remove", "me", "--yes")
+    monkeypatch.setattr("foldwise.app.workers.WORTH_WORKERS", 1)
+    assert ask("add", "me", person.root)["unreadable"] == 1
+    with open_account("me") as account:
+        together = account.model.sorter().snapshot()
+    assert [each.tobytes() for each in unpack(together).values()] == [
+        each.tobytes() for each in unpack(alone).values()
+    ]

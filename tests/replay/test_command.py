@@ -120,7 +120,7 @@ def test_a_source_without_mail_is_a_mistake(tmp_path):
 
 def test_workers_read_what_one_process_reads(mail, monkeypatch):
     alone = reading.read_mail(open_source(mail), repr)
-    monkeypatch.setattr(reading, "WORTH_WORKERS", 1)
+    monkeypatch.setattr("foldwise.app.workers.WORTH_WORKERS", 1)
     assert reading.read_mail(open_source(mail), repr) == alone
 
 

@@ -1,13 +1,17 @@
 """Reading the entries that a scan found. Progress is stored as it is made, so any run can resume it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.header import INBOX, names_folder
 from foldwise.app.teaching import describe
+from foldwise.app.workers import spread, workers_for
+from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
-from foldwise.mailboxes.protocol import Fetched, FolderMissing, Role
+from foldwise.mailboxes.protocol import FolderMissing, Role, Source
 from foldwise.progress import Report
 from foldwise.store.folders import StoredFolder
 from foldwise.store.journal import Move, Mover, Outcome
@@ -17,7 +21,15 @@ from foldwise.store.places import DIGEST, SKIPPED, UNREADABLE
 BATCH = 500
 
 
-def fetch_awaited(account: Account, most: int, report: Report) -> tuple[int, int]:
+class _Read(NamedTuple):
+    key: str
+    message: Message | None = None  # Without its text; None if it is unreadable.
+    references: tuple[str, ...] = ()
+    features: bytes = b""
+    piped: bool = False  # A header of ours names the folder that it is in.
+
+
+def fetch_awaited(account: Account, most: int, report: Report, *, fork: bool) -> tuple[int, int]:
     """Reads at most `most` messages. Gives how many it read, and how many it could not."""
     store = account.store
     if not store.places.awaited_counts():
@@ -34,15 +46,14 @@ def fetch_awaited(account: Account, most: int, report: Report) -> tuple[int, int
                 store.places.name([(number, key, SKIPPED) for key in store.places.awaited(number)[depth:]])
     total = sum(depths.values())
     done = unreadable = 0
-    for folder in folders:
-        if keys := store.places.awaited(folder.id) if folder.id in counts else []:
-            with suppress(FolderMissing):
-                fetched = account.mailbox.fetch(folder.name, keys)
-                while batch := list(islice(fetched, BATCH)):
-                    unreadable += _store(account, folder, batch)
-                    done += len(batch)
-                    report("Reading", done, total)
-            _forget_missing(account, folder)
+    workers = workers_for(account.mailbox, total, describe) if fork else 1
+    waiting = [folder for folder in folders if folder.id in counts]
+    for folder, batch in spread(partial(_read, account.mailbox), _batches(account, waiting), workers):
+        unreadable += _store(account, folder, batch)
+        done += len(batch)
+        report("Reading", done, total)
+    for folder in waiting:
+        _forget_missing(account, folder)
     return done - unreadable, unreadable
 
 
@@ -64,22 +75,41 @@ def share_out(counts: dict[int, int], most: int) -> dict[int, int]:
     }
 
 
-def _store(account: Account, folder: StoredFolder, batch: list[Fetched]) -> int:
-    """Gives the number of unreadable messages."""
+def _batches(account: Account, folders: list[StoredFolder]) -> Iterator[tuple[StoredFolder, list[str]]]:
+    for folder in folders:
+        keys = account.store.places.awaited(folder.id)
+        for start in range(0, len(keys), BATCH):
+            yield folder, keys[start : start + BATCH]
+
+
+def _read(source: Source, batch: tuple[StoredFolder, list[str]]) -> tuple[StoredFolder, list[_Read]]:
     from foldwise.mail.parsing import Unreadable, parse_message
 
-    store, found = account.store, []
-    with store.db.transaction():
-        for key, raw, stored_at in batch:
+    (folder, keys), read = batch, []
+    with suppress(FolderMissing):
+        for key, raw, stored_at in source.fetch(folder.name, keys):
             try:
                 message = parse_message(raw, stored_at)
             except Unreadable:
+                read.append(_Read(key))
+            else:
+                description, message.text = describe(message), ""
+                read.append(_Read(key, message, *description, names_folder(raw, folder.name)))
+    return folder, read
+
+
+def _store(account: Account, folder: StoredFolder, batch: list[_Read]) -> int:
+    """Gives the number of unreadable messages."""
+    store, found = account.store, []
+    with store.db.transaction():
+        for key, message, references, features, piped in batch:
+            if message is None:
                 number = UNREADABLE
             else:
                 number = (
-                    DIGEST if is_digest(message) else store.messages.remember(message, *describe(message))
+                    DIGEST if is_digest(message) else store.messages.remember(message, references, features)
                 )
-            if number > 0 and folder.role == Role.OWN and names_folder(raw, folder.name):
+            if number > 0 and folder.role == Role.OWN and piped:
                 _record_piped(account, store.messages.get(number), folder.name)
             found.append((folder.id, key, number))
         store.places.name(found)

@@ -1,18 +1,14 @@
 """A source's existing mail, read once, with where each message is kept."""
 
-import os
-import signal
-import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from threading import Thread
-from typing import Any, Generic, NamedTuple, TypeVar
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
 
+from foldwise.app.workers import spread, workers_for
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
 from foldwise.mail.parsing import Unreadable, parse_message
-from foldwise.mailboxes.file_tree import FileTree
-from foldwise.mailboxes.maildir import Maildir
 from foldwise.mailboxes.protocol import Folder, Role, Source
 from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import LEAVE
@@ -21,8 +17,6 @@ T = TypeVar("T")
 
 TEACHING_ROLES = (Role.OWN, Role.INBOX, Role.ARCHIVE, Role.SENT, Role.ALL)
 BATCH = 250
-WORTH_WORKERS = 1500  # Messages. Fewer are read sooner than worker processes start.
-MAX_WORKERS = 4
 
 
 @dataclass(slots=True)
@@ -72,7 +66,8 @@ def read_mail(
     total, done = len(holders), 0
     found: dict[str, Found[T]] = {}
     unreadable: list[Skipped] = []
-    for batch, (messages, skipped) in zip(batches, _parse_all(source, extract, batches), strict=True):
+    parsed = spread(partial(_parse, source, extract), batches, workers_for(source, total, extract))
+    for batch, (messages, skipped) in zip(batches, parsed, strict=True):
         unreadable += skipped
         for key, identity, features, location, sender, subject in messages:
             folders = holders[batch.folder, key]
@@ -120,47 +115,3 @@ def _parse(source: Source, extract: Callable[[Message], T], batch: _Batch) -> _P
             subject = message.subject[:200]
             messages.append((key, message.identity, extract(message), location, message.sender, subject))
     return messages, skipped
-
-
-def _parse_all(
-    source: Source, extract: Callable[[Message], T], batches: list[_Batch]
-) -> Iterator[_Parsed[T]]:
-    # Only Linux can fork safely, and a worker that had to import everything again would gain little.
-    workers = min(len(os.sched_getaffinity(0)), MAX_WORKERS) if sys.platform == "linux" else 1
-    large = sum(len(batch.keys) for batch in batches) >= WORTH_WORKERS
-    if workers == 1 or not large or not isinstance(source, Maildir | FileTree):
-        yield from (_parse(source, extract, batch) for batch in batches)
-        return
-
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    extract(Message("0" * 32, 0.0))  # What it loads on first use, the workers inherit.
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (source, extract))
-    try:
-        yield from pool.map(_parse_in_worker, batches)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-_worker_job: tuple[Source, Callable[[Message], Any]]
-
-
-def _start_worker(source: Source, extract: Callable[[Message], Any]) -> None:
-    global _worker_job
-    _worker_job = source, extract
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    """Otherwise a worker whose parent was killed would wait for ever, holding its files and locks."""
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _parse_in_worker(batch: _Batch) -> _Parsed[Any]:
-    return _parse(*_worker_job, batch)

@@ -24,10 +24,13 @@ class Synced(NamedTuple):
     notices: list[str]
 
 
-def sync(account: Account, now: float, report: Report = quiet, *, mend: bool = False) -> Synced:
+def sync(
+    account: Account, now: float, report: Report = quiet, *, mend: bool = False, fork: bool = False
+) -> Synced:
     """An account's first sync learns its history, and any sync resumes one that was interrupted.
 
     The mailbox is only read, unless `mend` allows a move that was cut off halfway to be finished.
+    `fork` lets worker processes read a large Maildir, which is unsafe in a program with busy threads.
     """
     with account.lock(), recording_trouble(account):
         state = account.store.state
@@ -38,7 +41,7 @@ def sync(account: Account, now: float, report: Report = quiet, *, mend: bool = F
         most = (
             history if last_looked is None else max(history, DEFAULT_HISTORY, account.store.messages.count())
         )
-        read, unreadable = fetch_awaited(account, most, report)
+        read, unreadable = fetch_awaited(account, most, report, fork=fork)
         reconcile(account, now, mend=mend)
         with teaching(account, now, last_looked) as lessons:
             _review(account, lessons, report)

@@ -52,7 +52,7 @@ def command(
             accounts.set_budget(account, budget)
         try:
             with progress() as report:
-                sync(account, time.time(), report)
+                sync(account, time.time(), report, fork=True)
         except FoldwiseError as error:
             raise FoldwiseError(f"{error}\nWhat was read is kept: run the same command to go on.") from error
         status, folders = account_status(account), own_folders(account)
