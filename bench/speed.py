@@ -1,4 +1,4 @@
-"""Whole commands, timed: `python -m bench.speed DATA WORK`. Run it on a quiet machine."""
+"""Whole commands and the library, timed: `python -m bench.speed DATA WORK`. Run it on a quiet machine."""
 
 import argparse
 import os
@@ -70,6 +70,7 @@ def main(data: Path, work: Path, huge: bool) -> None:
             print(f"\n{messages:,} simulated messages in {folders} folders")
             time_replay(maildir.name, maildir, Path(scratch), runs=3 if messages < 100_000 else 1)
             time_account(maildir)
+            subprocess.run([sys.executable, "-m", "bench.library", maildir], check=True)
 
 
 if __name__ == "__main__":

@@ -30,8 +30,8 @@ def namespace(name: str, words: list[str]) -> str:
     return f"|{name}:{max(len(distinct), 1) ** -0.5:.5f} {' '.join(distinct)}"
 
 
-def read(path: Path) -> tuple[float, str]:
-    message = email.message_from_bytes(path.read_bytes())
+def read(raw: bytes) -> tuple[float, str]:
+    message = email.message_from_bytes(raw)
     parts = (
         part.get_payload(decode=True) for part in message.walk() if part.get_content_maintype() == "text"
     )
@@ -46,14 +46,18 @@ def read(path: Path) -> tuple[float, str]:
     return email.utils.mktime_tz(date) if date else 0, " ".join(spaces)
 
 
+def new_model(folders: int) -> Workspace:
+    return Workspace(f"--oaa {folders} {SETTINGS}")
+
+
 def replay(tree: Path, delay: float) -> list[Guess]:
     folders = sorted(path for path in tree.iterdir() if path.is_dir())
     mail = sorted(
-        (*read(path), label)
+        (*read(path.read_bytes()), label)
         for label, folder in enumerate(folders)
         for path in (folder / "cur" if (folder / "cur").is_dir() else folder).iterdir()
     )
-    model = Workspace(f"--oaa {len(folders)} {SETTINGS}")
+    model = new_model(len(folders))
     unrevealed: deque[tuple[float, str]] = deque()
     guesses = []
     for time, line, label in mail:
