@@ -23,9 +23,9 @@ from foldwise.sorting.signals import Choices
 
 MAILBOXES = [*FILED, *WHOLE, *LISTS, NEWSGROUPS]
 FOLDS = [MAILBOXES[start::4] for start in range(4)]
-STEPS = 400_000
+STEPS = 200_000
 RATE = 0.01
-WEIGHT_DECAY = 1e-3
+WEIGHT_DECAY = 2e-3
 LONGEST = 5000
 
 Case = tuple[Choices, int]  # With the place of the right one.
@@ -90,10 +90,10 @@ def train(data: Path, mailboxes: list[str], seed: int = 0) -> Weights:
     weights[: ranker.FIRST_BIAS] -= weights[: ranker.FIRST_BIAS].mean(axis=0)  # Signals are mostly positive.
     weights[[ranker.FIRST_BIAS, ranker.SECOND_BIAS]] = 0.1
     sets = [cases_of(data, mailbox) for mailbox in mailboxes]
-    # Large mailboxes count for more, but not in proportion; lists are easy and teach little.
+    # Large mailboxes count for more, but not in proportion; lists and newsgroups are no one's own filing.
     shares = np.array(
         [
-            len(cases) ** 0.7 * (0.3 if name in LISTS else 1)
+            len(cases) ** 0.7 * (1 if name in FILED + WHOLE else 0.3)
             for name, cases in zip(mailboxes, sets, strict=True)
         ]
     )

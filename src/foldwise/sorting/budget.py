@@ -27,6 +27,7 @@ GUESS = np.dtype(
         ("confidence", "<f4"),
         ("folder", "<i4"),
         ("ease", "i1"),
+        ("stranger", "?"),
         ("verdict", "i1"),
         ("wanted", "?"),  # The person put it in some folder.
     ],
@@ -34,12 +35,14 @@ GUESS = np.dtype(
 Guesses = Annotated[NDArray[np.void], Rows(GUESS)]
 OPEN, RIGHT, WRONG = range(3)
 
-WINDOW = 1500  # Guesses that count as evidence: the latest.
+WINDOW = 1000  # Guesses that count as evidence: the latest.
 LEVELS = 256  # Steps of confidence.
 BROAD = int(0.7 * LEVELS)
 SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
 FOLDER_PROOF = 5  # Right guesses that a folder needs before mail is moved to it.
 WORST_RISK = 2.5  # No single move may be riskier than this many budgets, however good the average.
+SLIGHT_RISK = 0.6  # A move this far inside the budget need not wait for the average to bear it out.
+STRANGER_RISK = 0.75  # The most for mail whose sender or list has nothing in the folder yet.
 
 # For each ease, its latest WINDOW guesses that count as evidence, by level of confidence.
 EVIDENCE = np.dtype([("oldest", "<i8"), ("count", "<i8"), ("made", "<i4", LEVELS), ("wrong", "<i4", LEVELS)])
@@ -114,7 +117,8 @@ def _threshold(evidence: Evidence, ease: int, budget: float) -> float:
         overconfidence = (errors + prior_errors) / (expected + prior_expected)
         # Whatever the ranker expected, the estimate stays within one of the plain count.
         estimate = min(max(overconfidence * expected + SPARE_ERROR, errors - 1), errors + 1)
-        if estimate <= budget * moves and overconfidence * risk <= WORST_RISK * budget:
+        allowed = WORST_RISK if estimate <= budget * moves else SLIGHT_RISK if moves else 0
+        if overconfidence * risk <= allowed * budget:
             threshold = level / LEVELS
     return threshold
 
@@ -130,24 +134,25 @@ class Ledger:
     def guesses(self) -> Guesses:
         return self._guesses[: len(self._places)]
 
-    def threshold(self, budget: float, ease: int) -> float:
+    def threshold(self, budget: float, ease: int, stranger: bool = False) -> float:
         """The least confidence at which mail may be moved; above 1 while nothing is earned."""
-        return _threshold(self._evidence, ease, budget)
+        earned = _threshold(self._evidence, ease, budget)
+        return max(earned, 1 - STRANGER_RISK * budget) if stranger else earned
 
     def is_proven(self, folder: int) -> bool:
         return self._right.get(folder, 0) >= FOLDER_PROOF
 
-    def enter(self, message: int, folder: int, confidence: float, ease: int) -> None:
+    def enter(self, message: int, folder: int, confidence: float, ease: int, stranger: bool = False) -> None:
         if message in self._places:
             self.settle(message, [])
         place = self._places.setdefault(message, len(self._places))
         self._guesses = grown(self._guesses, place + 1)
-        self._guesses[place] = message, confidence, folder, ease, OPEN, False
+        self._guesses[place] = message, confidence, folder, ease, stranger, OPEN, False
 
     def settle(self, message: int, folders: list[int]) -> None:
         """With no folders the guess is open again."""
         if (place := self._places.get(message)) is not None:
-            _, _, guessed, _, before, _ = self._guesses.item(place)
+            _, _, guessed, _, _, before, _ = self._guesses.item(place)
             verdict = RIGHT if guessed in folders else WRONG if folders else OPEN
             self._right[guessed] = self._right.get(guessed, 0) + (verdict == RIGHT) - (before == RIGHT)
             _settle(self._guesses, self._evidence, place, verdict, folders != [LEFT])
@@ -158,12 +163,16 @@ class Ledger:
 
     def curve(self, budgets: tuple[float, ...]) -> list[CurvePoint]:
         settled = self.guesses[self.guesses["verdict"] != OPEN][-WINDOW:]
+        proven = np.isin(
+            settled["folder"], [each for each in self._right if each > LEFT and self.is_proven(each)]
+        )
         points = []
         for budget in budgets:
-            thresholds = [self.threshold(budget, ease) for ease in Ease]
-            filed = (settled["folder"] > LEFT) & (
-                settled["confidence"] >= np.take(thresholds, settled["ease"])
+            known, strangers = (
+                np.take([self.threshold(budget, ease, stranger) for ease in Ease], settled["ease"])
+                for stranger in (False, True)
             )
+            filed = proven & (settled["confidence"] >= np.where(settled["stranger"], strangers, known))
             wrong, hesitated = filed & (settled["verdict"] == WRONG), ~filed & settled["wanted"]
             moves, total = int(filed.sum()), max(len(settled), 1)
             points.append(

@@ -12,7 +12,7 @@ from foldwise.sorting.arrays import Ints, Tokens
 from foldwise.sorting.features import KEYS
 from foldwise.sorting.native import Rows, helper, kernel, prefetch, scratch
 from foldwise.sorting.snapshot import Arrays
-from foldwise.sorting.words import KEY, field_of
+from foldwise.sorting.words import FIELDS, field_of
 
 DEPTH = 64  # Postings kept for a token; a power of two.
 EFFORT = 3000  # Postings read for a message, after which only rare tokens count.
@@ -64,7 +64,7 @@ def latest(index: Index, slot: np.uint64, rank: int) -> np.uint32:
 @helper
 def look_up(index: Index, tokens: Tokens, lessons: int, terms: Terms) -> None:
     """Weighs by TF-IDF that favours early words, with body, subject and people each of unit length."""
-    table, norms, read = index.table, scratch(KEY + 1, np.float32), 0
+    table, norms, read = index.table, scratch(FIELDS, np.float32), 0
     for token in tokens:
         prefetch(table, _first_slot(table, token))
     for place in range(len(tokens)):

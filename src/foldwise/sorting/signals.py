@@ -25,7 +25,7 @@ from foldwise.sorting.votes import (
     count_groups,
     count_words,
 )
-from foldwise.sorting.words import BODY, KEY, SUBJECT
+from foldwise.sorting.words import BODY, FIELDS, KEY, SUBJECT
 
 SIGNALS = 29 + 4 * KEY + 7 * GROUPS
 SOFTMAX = 2  # Its place among the signals.
@@ -53,7 +53,7 @@ def fill_choices(
 ) -> int:
     """Gives how many they are."""
     terms, chosen = scratch(len(tokens), TERM), scratch(SHORTLIST + 1, np.int32)
-    groups, words = scratch((GROUPS, SHORTLIST + 1), GROUP_VOTE), scratch((KEY, 4, SHORTLIST), np.float32)
+    groups, words = scratch((GROUPS, SHORTLIST + 1), GROUP_VOTE), scratch((FIELDS, 4, SHORTLIST), np.float32)
     look_up(past.lookup, tokens, lessons, terms)
     clear(past.tallies)
     tally_likeness(past, terms, now)
@@ -105,7 +105,7 @@ def fill_choices(
         ):
             row[at] = value
             at += 1
-        for field in words:
+        for field in words[:KEY]:
             purity = 0.02
             for pure in field[PURE]:
                 purity += pure

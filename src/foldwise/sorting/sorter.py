@@ -55,7 +55,7 @@ class Sorter:
         is_judged = judged and judged[0] is features and judged[1] == folder
         standing = judged[2] if judged and is_judged else standing_of(memory, features, folder)
         self._blend.await_outcome(message, decision.workings)
-        self._ledger.enter(message, folder, decision.confidence, standing.ease)
+        self._ledger.enter(message, folder, decision.confidence, standing.ease, standing.stranger)
         self._stakes.release(message)
         if moved:
             self._stakes.place(message, standing.groups, features.arrived, now)
@@ -132,10 +132,10 @@ class Sorter:
             return Reason.UNSURE
         standing = standing_of(self._blend.memory, features, folder)
         self._judged = features, folder, standing
-        threshold = self._ledger.threshold(self.budget, standing.ease)
+        threshold = self._ledger.threshold(self.budget, standing.ease, standing.stranger)
         if threshold > 1:
             return Reason.UNPROVEN
-        if confidence < threshold or (standing.unprecedented and confidence < 1 - self.budget / 2):
+        if confidence < threshold:
             return Reason.UNSURE
         if standing.by_default or not self._ledger.is_proven(folder):
             return Reason.UNPROVEN

@@ -15,8 +15,9 @@ from foldwise.sorting.native import helper, kernel
 from foldwise.sorting.words import BODY, PEOPLE, field_of
 
 SENDER_PROOF = 3
-DOMINANT_SHARE = 0.7
-ROUTINE_RUN = 12
+DOMINANT_SHARE = 0.9
+ROUTINE_RUN = 20
+SETTLED_LIST_RUN = 12
 TOPIC_TOKENS = 60  # A message's topic shows in its subject and opening.
 FACTS = 5  # The numbers that come before the groups.
 
@@ -25,9 +26,9 @@ class Standing(NamedTuple):
     """Of the guess that a message belongs in a folder. Its stream is its list, or else its sender."""
 
     ease: int
-    unprecedented: int  # No mail of its stream has gone to the folder.
-    by_default: int  # A folder that holds nearly all known mail wins any stranger's, for want of a rival.
-    overruled: int
+    stranger: bool  # No mail of its stream has gone to the folder.
+    by_default: bool  # A folder that holds nearly all known mail wins any stranger's, for want of a rival.
+    overruled: bool
     busiest_day: int  # The most of its stream that went to the folder within 24 hours.
     groups: list[int]  # Those that a move puts at stake: the stream, then what may be a new topic.
 
@@ -35,8 +36,8 @@ class Standing(NamedTuple):
 def standing_of(memory: Memory, features: Features, folder: int) -> Standing:
     found = np.empty(FACTS + 1 + TOPIC_TOKENS, np.int64)
     count = _find_standing(memory.past, len(memory), features.tokens, features.listed, folder, found)
-    ease, unprecedented, by_default, overruled, busiest_day, *groups = found[:count].tolist()
-    return Standing(ease, unprecedented, by_default, overruled, busiest_day, groups)
+    ease, stranger, by_default, overruled, busiest_day, *groups = found[:count].tolist()
+    return Standing(ease, stranger, by_default, overruled, busiest_day, groups)
 
 
 @kernel
@@ -53,7 +54,7 @@ def _find_standing(past: Past, lessons: int, tokens: Tokens, listed: bool, folde
     found[2] = stream.agreeing < SENDER_PROOF and past.folders[folder]["lessons"] > DOMINANT_SHARE * lessons
     found[3] = find_habit(past, tokens[SERIES], folder).overruled
     found[4] = stream.busiest_day
-    if listed and stream.run >= ROUTINE_RUN:
+    if listed and stream.run >= SETTLED_LIST_RUN:
         return FACTS  # This list has gone to one place whatever its topic.
     found[FACTS], count = key, FACTS + 1
     for token in tokens[KEYS : KEYS + TOPIC_TOKENS]:

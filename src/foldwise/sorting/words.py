@@ -6,7 +6,8 @@ from foldwise.sorting.arrays import TOKEN, Tokens
 from foldwise.sorting.native import helper, kernel, scratch
 
 # A token is 28 bits of hash, 2 of field and 2 of frequency (once, twice, up to four times, more).
-BODY, SUBJECT, PEOPLE, KEY = range(4)
+FIELDS = 4
+BODY, SUBJECT, PEOPLE, KEY = range(FIELDS)
 STEM_LENGTH = 6  # Cutting words short stems any language well enough.
 SLOTS = 1024  # Must stay well above any `limit`.
 
