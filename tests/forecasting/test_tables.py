@@ -90,7 +90,7 @@ def test_a_time_with_a_hint(saved, time, layout):
 
 
 def test_a_later_row_shows_whether_the_day_comes_first(saved, monkeypatch):
-    monkeypatch.setattr(formats, "TEXT_BATCH", 1)
+    monkeypatch.setattr(formats, "BATCH_ROWS", 1)
     for telling, month in (("13/02/2024", 2), ("02/13/2024", 1)):
         assert saved(f"{HEADER}a,01/02/2024,b\na,{telling},b")[0][1].month == month
     assert saved(f"{HEADER}a,01/02/2024,b", day_first=True)[0][1].month == 2
@@ -112,13 +112,29 @@ def test_a_later_row_shows_whether_the_day_comes_first(saved, monkeypatch):
         (HEADER + "ann,2024-01-01,bills, paid", "row 2: 4 values under 3 headings"),
         (HEADER + 'ann,2024-01-01,"bill\n' + ROW, "row 2: a quotation mark"),
         ((HEADER + ROW).encode("cp1252"), "--encoding cp1252"),
-        pytest.param("x" * 200_000, "cannot be read", id="long value"),
-        pytest.param("x" * 2_000_000, "line 1: over 1,000,000 characters", id="long line"),
+        pytest.param("x" * 1_000_001, "line 1: over 1,000,000 characters", id="long line"),
     ],
 )
 def test_a_bad_csv_names_the_cause(saved, text, message):
     with pytest.raises(FoldwiseError, match=message):
         saved(text)
+
+
+def test_a_line_as_long_as_the_limit_is_read(saved):
+    line = ROW.replace("\n", ",").ljust(formats.LONGEST_LINE, "x")
+    assert saved(f"user,time,category,body\n{line}\n") == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.csv", HEADER + ROW * 6), ("a.jsonl", '{"user":"007","time":1711368300,"category":"Büro"}\n' * 6)],
+)
+def test_long_rows_make_short_batches(tmp_path, monkeypatch, name, text):
+    monkeypatch.setattr(formats, "BATCH_CHARACTERS", 52)
+    (tmp_path / name).write_text(text, "utf-8")
+    [piece] = pieces(tmp_path / name)
+    assert max(map(len, read(piece, Layout()))) == 2
+    assert rows_of(tmp_path / name) == CLEAN * 6
 
 
 def test_other_headings_encodings_and_compression(saved):

@@ -21,7 +21,7 @@ FORMATS = {
 }
 SEPARATORS = ",;\t|"
 TITLE_LINES = 50
-TEXT_BATCH = 200_000
+BATCH_ROWS, BATCH_CHARACTERS = 200_000, 30_000_000
 LONGEST_LINE = 1_000_000
 
 
@@ -71,8 +71,8 @@ def _parquet(piece: Piece, layout: Layout) -> pl.DataFrame:
 
 def _lines(path: Path, file: TextIO) -> Iterator[str]:
     for number in count(1):
-        line = file.readline(LONGEST_LINE)
-        if len(line) == LONGEST_LINE:
+        line = file.readline(LONGEST_LINE + 1)
+        if len(line.removesuffix("\n")) > LONGEST_LINE:
             raise FoldwiseError(f"{path}, line {number}: over {LONGEST_LINE:,} characters long.")
         if not line:
             return
@@ -80,20 +80,21 @@ def _lines(path: Path, file: TextIO) -> Iterator[str]:
 
 
 def _csv(path: Path, lines: Iterator[str], layout: Layout) -> Iterator[pl.DataFrame]:
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     top = list(islice(lines, TITLE_LINES)) or [""]
-    readings = [
+    readings = (
         (number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
         for number, line in enumerate(top, 1)
         for separator in SEPARATORS
-    ]
+    )
     # The header is the first line that names most of the columns; a title may stand above it.
     header, separator, headings = max(
-        readings, key=lambda reading: (sum(map(bool, layout.locate(reading[2]))), len(reading[2]))
+        readings, key=lambda reading: (sum(map(bool, layout.locate([*set(reading[2])]))), len(reading[2]))
     )
     user, time, category = _places(path, headings, layout)
     width = len(headings)
     reader = csv.reader(chain(top[header:], lines), delimiter=separator, skipinitialspace=True, strict=True)
-    rows, number = [], header
+    rows, size, number = [], 0, header
     try:
         for number, cells in enumerate(reader, header + 1):
             if len(cells) != width:
@@ -104,9 +105,10 @@ def _csv(path: Path, lines: Iterator[str], layout: Layout) -> Iterator[pl.DataFr
                     )
                 cells += [""] * width
             rows.append((number, cells[user], cells[time], cells[category]))
-            if len(rows) == TEXT_BATCH:
+            size += len(cells[user]) + len(cells[time]) + len(cells[category])
+            if len(rows) == BATCH_ROWS or size > BATCH_CHARACTERS:
                 yield _frame(rows, headings[time])
-                rows = []
+                rows, size = [], 0
     except csv.Error as error:
         raise FoldwiseError(
             f"{path}, row {number + 1}: a quotation mark is out of place ({error})."
@@ -122,7 +124,7 @@ def _frame(rows: Sequence[tuple[int, str, str, str]], time_heading: str) -> pl.D
 
 def _json_lines(path: Path, lines: Iterator[str], layout: Layout) -> Iterator[pl.DataFrame]:
     first = 1
-    while batch := list(islice(lines, TEXT_BATCH)):
+    while batch := list(_a_batch_of(lines)):
         frame = pl.DataFrame({"line": batch}).with_row_index("row", first)
         frame = frame.filter(pl.col("line").str.strip_chars() != "")
         first += len(batch)
@@ -139,6 +141,15 @@ def _json_lines(path: Path, lines: Iterator[str], layout: Layout) -> Iterator[pl
         yield frame.select(
             "row", **{column: records.struct[name] for column, name in zip(COLUMNS, names, strict=True)}
         )
+
+
+def _a_batch_of(lines: Iterator[str]) -> Iterator[str]:
+    size = 0
+    for line in islice(lines, BATCH_ROWS):
+        yield line
+        size += len(line)
+        if size > BATCH_CHARACTERS:
+            return
 
 
 def _keys(path: Path, row: int, line: str) -> list[str]:

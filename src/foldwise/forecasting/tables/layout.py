@@ -26,11 +26,12 @@ class Layout:
         >>> Layout().locate(["Category ", "id", "USER"])
         [[2], [], [0]]
         """
-        return [
-            [place for place, heading in enumerate(headings) if heading == wanted]
-            or [place for place, heading in enumerate(headings) if _plain(heading) == _plain(wanted)]
-            for wanted in self.headings
-        ]
+        plain = list(map(_plain, headings))
+        return [_where(headings, wanted) or _where(plain, _plain(wanted)) for wanted in self.headings]
+
+
+def _where(headings: Sequence[str], wanted: str) -> list[int]:
+    return [place for place, heading in enumerate(headings) if heading == wanted]
 
 
 def _plain(heading: str) -> str:
