@@ -8,10 +8,11 @@ import pytest
 
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.backtest import backtest
-from foldwise.forecasting.blend import net, trees
+from foldwise.forecasting.blend import net, specialists, trees
 from foldwise.forecasting.blend.forecaster import best_shares
 from foldwise.forecasting.blend.rhythm import SIGNALS
 from foldwise.forecasting.blend.signals import Histories
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import DAY, Events
 from foldwise.forecasting.plan import Cut
 from foldwise.forecasting.settings import Settings
@@ -35,7 +36,9 @@ def on_days(model, events, days):
     moments = events.moments(
         users.repeat(len(days)), np.tile(events.time.min() + (days * DAY).astype(int), len(users))
     )
-    return moments, np.vstack([probability for _, probability in model.forecast(events, moments)])
+    return moments, np.vstack(
+        [probability for _, probability in model.forecast(events, moments, Crowd.of(events))]
+    )
 
 
 def test_forecasts_are_calibrated_between_arrivals(model):
@@ -73,7 +76,7 @@ def test_the_blend_beats_frequency_where_mail_has_a_rhythm(tmp_path, monkeypatch
 
 
 def signals_at(events, moments):
-    return Histories(events, 3 * DAY, events.codes_in(events.categories)).at(moments)
+    return Histories(events, Crowd.of(events), 3 * DAY, events.codes_in(events.categories)).at(moments)
 
 
 def test_the_end_of_a_long_month_lines_up_with_that_of_a_short_one():
@@ -83,6 +86,33 @@ def test_the_end_of_a_long_month_lines_up_with_that_of_a_short_one():
     )  # 27, 29 March.
     assert signals_at(events, moments).of_cell[SIGNALS.index("monthly_hits_from_end"), 0] == 0
     assert signals_at(events, moments).of_cell[SIGNALS.index("monthly_hits_from_end"), 1] > 0.7
+
+
+def test_the_last_day_of_february_is_past_a_fee_of_the_31st():
+    events = Events.of(table(("ann", -1, "fee"), ("ann", 30, "fee")))  # 31 December, 31 January.
+    moments = events.moments(np.zeros(2, np.int32), events.time[0] + np.array([57, 60]) * DAY)  # 26, 29 Feb.
+    assert signals_at(events, moments).of_cell[SIGNALS.index("monthly_hits")].tolist() == [1, 0]
+
+
+def test_a_beat_is_heard_through_other_arrivals():
+    events = Events.of(table(*[("ann", day, "bill") for day in (0, 7, 30, 49, 60, 90, 103)]))
+    moments = events.moments(np.zeros(2, np.int32), events.time[0] + np.array([112, 118]) * DAY)
+    signals = signals_at(events, moments).of_cell
+    assert signals[SIGNALS.index("beat_length")].tolist() == [1, 3]
+    assert signals[SIGNALS.index("thirty_day_hits")] == pytest.approx([0, 0.9], abs=0.01)
+
+
+def test_specialists_learn_what_hangs_on_another_category_s_age(monkeypatch):
+    monkeypatch.setattr(trees, "ROUNDS", 1)
+    signals = signals_at(EVENTS, EVENTS.arrivals()[:4000])
+    truth = np.zeros(signals.cell_at.shape, bool)
+    bill = signals.cell_at[:, EVENTS.categories.index("bill")]
+    truth[:, 3] = (bill >= 0) & (signals.of_cell[SIGNALS.index("age"), bill] > 5)
+    learner = specialists.Specialists()
+    weights = learner.fit(signals.take(np.arange(3000)), truth[:3000], 0)
+    logits = learner.logits(weights, signals)[3000:, 3]
+    assert 50 < truth[3000:, 3].sum() < 950
+    assert ((logits > 0) == truth[3000:, 3]).mean() > 0.95
 
 
 def test_the_stored_trees_answer_as_lightgbm_does(lightgbm, monkeypatch):

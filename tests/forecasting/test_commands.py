@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from foldwise.errors import FoldwiseError
+from foldwise.forecasting.model import FORMAT
 from foldwise.forecasting.simulate import invent
 from foldwise.forecasting.tables.writing import write_table
 from tests.support.event_tables import forecast, forecast_json, shorten_blend, table
@@ -71,9 +72,9 @@ def test_a_mistake_gets_a_message(command, message):
 
 
 def test_a_model_of_a_later_format_or_with_a_pickle_is_refused():
-    np.savez("later.npz", foldwise=json.dumps({"format": 2}))
-    assert "has format 2" in forecast("predict", "later.npz", "events.csv").output
-    np.savez("pickled.npz", foldwise=json.dumps({"format": 1}), weights=np.array([{}]))
+    np.savez("later.npz", foldwise=json.dumps({"format": 99}))
+    assert "has format 99" in forecast("predict", "later.npz", "events.csv").output
+    np.savez("pickled.npz", foldwise=json.dumps({"format": FORMAT}), weights=np.array([{}]))
     assert "not a model" in forecast("predict", "pickled.npz", "events.csv").output
 
 

@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 from foldwise.forecasting import log as log_module
 from foldwise.forecasting.backtest import backtest
 from foldwise.forecasting.model import Model
+from foldwise.forecasting.plan import Cut
 from foldwise.forecasting.prediction import predict
 from foldwise.forecasting.settings import MODELS, Settings
 from foldwise.forecasting.simulate import invent
@@ -60,13 +61,15 @@ def test_row_order_and_parts_change_nothing(settings, tmp_path, monkeypatch):
 
 
 def test_held_out_users_teach_nothing(settings, tmp_path):
-    before = forecasts(EVENTS, settings, tmp_path, new_users=True)
-    scored = before["user"].unique().sort()
+    scored = forecasts(EVENTS, settings, tmp_path, new_users=True)["user"].unique()
     assert 50 < len(scored) < 100
-    others = pl.col("user").is_in(scored[10:].implode())
-    renamed = EVENTS.with_columns(category=pl.when(others).then(pl.lit("bill")).otherwise("category"))
-    after = forecasts(renamed, settings, tmp_path, new_users=True).filter(~others)
-    assert_frame_equal(before.join(after, KEY, "semi"), after, abs_tol=1e-6)
+    held_out = pl.col("user").is_in(scored.implode())
+    renamed = EVENTS.with_columns(category=pl.when(held_out).then(pl.lit("bill")).otherwise("category"))
+    weights = []
+    for frame in (EVENTS, renamed):
+        with log_of(frame, tmp_path) as log:
+            weights.append(train(log, settings, Cut((log.start + log.end + 1) // 2, settings.seed)).weights)
+    np.testing.assert_equal(*weights)
 
 
 def test_a_saved_model_forecasts_new_users_and_categories(settings, tmp_path):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from foldwise.forecasting.backtest import backtest
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import DAY, Events
 from foldwise.forecasting.neural import cell, descent, layers, lstm, mlp, steps
 from foldwise.forecasting.settings import Settings
@@ -15,7 +16,7 @@ from tests.support.event_tables import log_of, table
 
 def after_last(model, frame):
     events = Events.of(frame, sorted(model.categories))
-    [(_, probability)] = model.forecast(events, events.arrivals())
+    [(_, probability)] = model.forecast(events, events.arrivals(), Crowd.of(events))
     return dict(zip(events.categories, probability[-1].tolist(), strict=True))
 
 

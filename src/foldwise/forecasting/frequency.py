@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import DAY, SECOND, Array, Events, Moments
 from foldwise.forecasting.model import Forecaster, Model, Weights
 from foldwise.forecasting.plan import Plan
@@ -17,7 +18,7 @@ def fit(plan: Plan, gathered: list[None], report: Report) -> Weights:
     return {}
 
 
-def forecaster(model: Model, events: Events) -> Forecaster:
+def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
     half_life = model.settings.half_life * SECOND
     streams = Streams.by_category(events)
     sums = streams.fading_sums(np.ones((len(events), 1)), np.array([half_life / DAY]))[:, 0]

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from foldwise.errors import FoldwiseError
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Events
 from foldwise.forecasting.tables.formats import Piece
 from foldwise.forecasting.tables.layout import Layout
@@ -35,6 +36,9 @@ class Part:
     def load(self) -> Events:
         return Events.of(pl.read_parquet(list(self.files), glob=False), self.categories)
 
+    def crowd(self) -> Crowd:
+        return Crowd.counting(pl.scan_parquet(list(self.files), glob=False))
+
 
 @dataclass(frozen=True)
 class EventLog:
@@ -48,6 +52,10 @@ class EventLog:
     start: int
     end: int
     simulated: bool
+
+    @cached_property
+    def crowd(self) -> Crowd:
+        return Crowd.join(self.workers.map("Counting", Part.crowd, self.parts))
 
 
 @contextmanager

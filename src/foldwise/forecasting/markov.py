@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments, scramble, search
 from foldwise.forecasting.model import Forecaster, Model, Weights
 from foldwise.forecasting.plan import Plan
@@ -42,7 +43,7 @@ def fit(plan: Plan, gathered: list[pl.DataFrame], report: Report) -> Weights:
     return {"popularity": popularity} | {column.name: column.to_numpy() for column in steps}
 
 
-def forecaster(model: Model, events: Events) -> Forecaster:
+def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
     chain, codes = model.weights, events.codes_in(model.categories)
 
     def forecast(moments: Moments) -> Array:

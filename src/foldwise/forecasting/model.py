@@ -12,13 +12,14 @@ from zipfile import BadZipFile
 import numpy as np
 
 from foldwise.errors import FoldwiseError
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments, microseconds
 from foldwise.forecasting.plan import Plan
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.tables.writing import replacing
 from foldwise.progress import Report
 
-FORMAT = 1
+FORMAT = 2
 CELLS_A_BATCH = 250_000
 MODULES = {
     "blend": "blend.forecaster",
@@ -43,10 +44,10 @@ class Model:
     def window(self) -> int:
         return microseconds(self.settings.window)
 
-    def forecast(self, events: Events, moments: Moments) -> Iterator[tuple[Moments, Array]]:
+    def forecast(self, events: Events, moments: Moments, crowd: Crowd) -> Iterator[tuple[Moments, Array]]:
         """The moments in batches, each with a probability for every moment and category of `events`."""
         if len(moments):
-            forecaster = method(self.settings.model).forecaster(self, events)
+            forecaster = method(self.settings.model).forecaster(self, events, crowd)
             for batch in moments.batches(CELLS_A_BATCH // max(len(events.categories), 16)):
                 yield batch, forecaster(batch).astype(np.float32)
 
@@ -89,16 +90,21 @@ class Method(Protocol):
     def fit(self, plan: Plan, gathered: list[Any], report: Report) -> Weights:
         """Must not depend on how the users were dealt into parts."""
 
-    def forecaster(self, model: Model, events: Events) -> Forecaster: ...
+    def forecaster(self, model: Model, events: Events, crowd: Crowd) -> Forecaster:
+        """`crowd` counts the whole table; no forecast may read an hour that ends after its moment."""
 
 
 def method(name: str) -> Method:
     return cast(Method, import_module(f"foldwise.forecasting.{MODULES[name]}"))
 
 
+def within(prefix: str, weights: Weights) -> Weights:
+    return {f"{prefix}/{name}": array for name, array in weights.items()}
+
+
 def under(prefix: str, weights: Weights) -> Weights:
     """
-    >>> under("a", {"a/x": 1, "b/x": 2})
+    >>> under("a", within("a", {"x": 1}) | within("b", {"x": 2}))
     {'x': 1}
     """
     return {name.split("/", 1)[1]: array for name, array in weights.items() if name.startswith(f"{prefix}/")}

@@ -1,13 +1,14 @@
 """Which events train a model, and the totals from which every worker draws its share of a sample."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from foldwise.errors import FoldwiseError
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import SECOND, Array, Events, draw, microseconds
 from foldwise.forecasting.log import EventLog, Part, as_text
 from foldwise.forecasting.settings import Settings
@@ -40,35 +41,33 @@ class Plan:
     cut: Cut
     categories: tuple[str, ...]
     counts: tuple[int, ...]
+    crowd: Crowd
     arrivals: int
     cells: int  # Over all arrivals, the categories that their user has.
     user_seconds: int  # Over all users, the time from their first event to the cut.
 
     @classmethod
     def of(cls, log: EventLog, settings: Settings, cut: Cut) -> Self:
-        counts: Counter[str] = Counter()
-        totals = np.zeros(3, np.int64)
-        for part_counts, part_totals in log.workers.map("Counting", partial(_census, cut), log.parts):
-            counts += part_counts
-            totals += part_totals
+        crowds, totals = zip(*log.workers.map("Counting", partial(_census, cut), log.parts), strict=True)
+        crowd = Crowd.join(crowds)
+        counts = dict(crowd.counts.group_by("category").agg(pl.sum("events")).iter_rows())
         if not counts:
             raise FoldwiseError(f"No training user has an event before {as_text(cut.until)}.")
         names = tuple(sorted(counts, key=lambda name: (-counts[name], name)))
-        return cls(settings, cut, names, tuple(counts[name] for name in names), *totals.tolist())
+        return cls(
+            settings, cut, names, tuple(counts[name] for name in names), crowd, *np.sum(totals, 0).tolist()
+        )
 
     @property
     def window(self) -> int:
         return microseconds(self.settings.window)
 
 
-def _census(cut: Cut, part: Part) -> tuple[Counter[str], Array]:
+def _census(cut: Cut, part: Part) -> tuple[Crowd, Array]:
     events = cut.training(part.load())
     width = len(events.categories)
-    counts = Counter(
-        dict(zip(events.categories, np.bincount(events.category, minlength=width).tolist(), strict=True))
-    )
     arrivals = events.arrivals()
     streams = np.unique(events.user.astype(np.int64) * width + events.category)
     cells = np.bincount(streams // width, minlength=len(events.users))[arrivals.user].sum()
     seconds = ((cut.until - events.time[events.position == 0]) // SECOND).sum()
-    return counts, np.array([len(arrivals), cells, seconds])
+    return Crowd.of(events), np.array([len(arrivals), cells, seconds])

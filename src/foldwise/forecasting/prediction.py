@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from foldwise.errors import FoldwiseError
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import microseconds
 from foldwise.forecasting.log import EventLog, Part, as_text
 from foldwise.forecasting.model import Model
@@ -33,13 +34,15 @@ def predict(log: EventLog, model: Model, output: Path, at: float | None = None) 
     parts = [replace(part, categories=categories) for part in log.parts]
     with collecting(output, log.folder) as folder:
         assert folder
-        users = sum(log.workers.map("Forecasting", partial(_predict_part, model, time, folder), parts))
+        users = sum(
+            log.workers.map("Forecasting", partial(_predict_part, model, log.crowd, time, folder), parts)
+        )
     return Predicted(time, users, len(categories))
 
 
-def _predict_part(model: Model, time: int, folder: Path, part: Part) -> int:
+def _predict_part(model: Model, crowd: Crowd, time: int, folder: Path, part: Part) -> int:
     events = part.load()
     moments = events.moments(np.arange(len(events.users), dtype=np.int32), np.full(len(events.users), time))
-    for number, (batch, probability) in enumerate(model.forecast(events, moments)):
+    for number, (batch, probability) in enumerate(model.forecast(events, moments, crowd)):
         write_forecasts(folder, part.number, number, events, batch, probability)
     return len(moments)

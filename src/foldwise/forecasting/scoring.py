@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.log import EventLog, Part
 from foldwise.forecasting.metrics import Tally
 from foldwise.forecasting.model import Model
@@ -10,13 +11,15 @@ from foldwise.forecasting.output import write_forecasts
 from foldwise.forecasting.plan import Cut
 
 
-def score_part(model: Model, cut: Cut, end: int, new_users: bool, folder: Path | None, part: Part) -> Tally:
+def _score_part(
+    model: Model, crowd: Crowd, cut: Cut, end: int, new_users: bool, folder: Path | None, part: Part
+) -> Tally:
     events = part.load()
     moments = events.arrivals()
     inside = (moments.time >= cut.until) & (moments.time + model.window <= end)
     moments = moments[inside & (cut.is_held_out(events)[moments.user] == new_users)]
     tally = Tally.empty(len(events.categories))
-    for number, (batch, probability) in enumerate(model.forecast(events, moments)):
+    for number, (batch, probability) in enumerate(model.forecast(events, moments, crowd)):
         tally.count(probability, events.following(batch, model.window))
         if folder:
             write_forecasts(folder, part.number, number, events, batch, probability)
@@ -29,7 +32,7 @@ def score(
     """From the cut on, where the window ends by `end`; the training users, or else those held out."""
     total = Tally.empty(len(log.categories))
     for tally in log.workers.map(
-        "Scoring", partial(score_part, model, cut, end, new_users, folder), log.parts
+        "Scoring", partial(_score_part, model, log.crowd, cut, end, new_users, folder), log.parts
     ):
         total.add(tally)
     return total

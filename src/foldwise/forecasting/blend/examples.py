@@ -47,11 +47,14 @@ def gather(plan: Plan, events: Events) -> Examples | None:
     if not len(moments):
         return None
     codes = events.codes_in(plan.categories)
-    signals = Histories(events, plan.window, codes).at(moments)
+    signals = Histories(events, plan.crowd, plan.window, codes).at(moments)
     vocabulary = np.arange(len(plan.categories), dtype=np.int32)
+    columns = np.argsort(codes)[: len(vocabulary)]
     return Examples(
-        replace(signals, column=codes[signals.column], codes=vocabulary),
-        events.following(moments, plan.window)[:, np.argsort(codes)[: len(vocabulary)]],
+        replace(
+            signals, tides=signals.tides.take(columns, 2), column=codes[signals.column], codes=vocabulary
+        ),
+        events.following(moments, plan.window)[:, columns],
         moments.time,
         events.user_keys[moments.user],
     )

@@ -15,20 +15,22 @@ from foldwise.forecasting.blend.examples import Examples, gather
 from foldwise.forecasting.blend.habit import Habit
 from foldwise.forecasting.blend.net import Net, sigmoid
 from foldwise.forecasting.blend.signals import Histories
+from foldwise.forecasting.blend.specialists import Specialists
 from foldwise.forecasting.blend.trees import Trees
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments
-from foldwise.forecasting.model import Forecaster, Model, Weights, under
+from foldwise.forecasting.model import Forecaster, Model, Weights, under, within
 from foldwise.forecasting.plan import Plan
 from foldwise.forecasting.workers import cores
 from foldwise.progress import Report
 
 __all__ = ["fit", "forecaster", "gather"]
 
-LEARNERS: dict[str, Habit | Trees | Net] = {
+LEARNERS: dict[str, Habit | Specialists | Trees | Net] = {
     "habit": Habit(),
-    "named_trees": Trees(named=True),
+    "named_trees": Specialists(),
     "nameless_trees": Trees(named=False),
-    "free_net": Net(decay=0.4),
+    "free_net": Net(decay=1.0),
     "tight_net": Net(decay=6.0),
 }
 TRIAL = 0.25
@@ -60,7 +62,7 @@ def fit(plan: Plan, gathered: list[Examples | None], report: Report) -> Weights:
     shares = _shares(examples, plan.window, lambda on: train("Trying learners", on))
     weights = {"shares": _by_category(shares, plan.counts)}
     for name, trained in zip(LEARNERS, train("Training", examples), strict=True):
-        weights |= {f"{name}/{part}": array for part, array in trained.items()}
+        weights |= within(name, trained)
     return weights
 
 
@@ -112,9 +114,9 @@ def _by_category(shares: Array, counts: tuple[int, ...]) -> Array:
     return whole
 
 
-def forecaster(model: Model, events: Events) -> Forecaster:
+def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
     codes = events.codes_in(model.categories)
-    histories = Histories(events, model.window, codes)
+    histories = Histories(events, crowd, model.window, codes)
 
     def forecast(moments: Moments) -> Array:
         signals = histories.at(moments)

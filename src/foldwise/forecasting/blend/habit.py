@@ -1,42 +1,70 @@
-"""Logistic regression on the logarithms of a stream's pace. It is too plain to overfit, and extrapolates."""
+"""Logistic regression on the logarithms of paces and tides. It is too plain to overfit, and extrapolates."""
 
 import numpy as np
 
 from foldwise.forecasting.blend.net import sigmoid
-from foldwise.forecasting.blend.signals import AGE, COUNT_IN_DAYS, COUNT_IN_WEEKS, PACE, Signals
+from foldwise.forecasting.blend.rhythm import SIGNALS
+from foldwise.forecasting.blend.signals import AGE, COUNT_IN_DAYS, COUNT_IN_WEEKS, COUNTS, RATES, Signals
+from foldwise.forecasting.blend.tide import SHARES
 from foldwise.forecasting.events import Array
 from foldwise.forecasting.model import Weights
 
-MOST_CELLS = 200_000
-PENALTY = 30.0
+MOST_ROWS = 200_000
+PENALTY = 100.0
+PULLS = (3, 20)  # Arrivals.
+RHYTHMS = [SIGNALS.index(name) for name in ("gaps_that_fit", "weekly_hits", "weekly_share", "monthly_share")]
 
 
 class Habit:
+    """One regression for the categories that the user has had, and one for the others."""
+
     named = False
 
     def fit(self, signals: Signals, truth: Array, seed: int) -> Weights:
-        stride = len(signals.moment) // MOST_CELLS + 1
-        inputs = _inputs(signals)[::stride].astype(np.float64)
-        came = truth[signals.moment, signals.column][::stride]
-        slopes = np.zeros(inputs.shape[1])
-        for _ in range(10):  # Newton's method.
-            probability = sigmoid(inputs @ slopes)
-            curvature = inputs.T * (probability * (1 - probability)) @ inputs + PENALTY * np.eye(len(slopes))
-            slopes -= np.linalg.solve(curvature, inputs.T @ (probability - came) + PENALTY * slopes)
-
-        # A category that is new to the user has only its own rate of such firsts; an unknown one had none.
-        cold = signals.cell_at < 0
-        firsts = np.append((truth & cold).sum(0), 0)
-        misses = np.append((~truth & cold).sum(0), len(truth))
-        return {"slopes": slopes.astype(np.float32), "cold": np.log((firsts + 0.5) / (misses + 5))}
+        weights, random = {}, np.random.default_rng(seed)
+        for name, warm in (("cold", False), ("warm", True)):
+            rows = np.flatnonzero((signals.cell_at >= 0) == warm)
+            rows = rows[random.random(len(rows)) * len(rows) < MOST_ROWS]
+            moment, column = np.divmod(rows, truth.shape[1])
+            weights[name] = _regress(_inputs(signals, moment, column, warm), truth[moment, column])
+        return weights
 
     def logits(self, weights: Weights, signals: Signals) -> Array:
-        logits = np.tile(weights["cold"][signals.codes], (len(signals), 1))
-        logits[signals.moment, signals.column] = _inputs(signals) @ weights["slopes"]
+        logits = np.empty(signals.cell_at.shape, np.float32)
+        for name, warm in (("cold", False), ("warm", True)):
+            moment, column = np.nonzero((signals.cell_at >= 0) == warm)
+            logits[moment, column] = weights[name] @ _inputs(signals, moment, column, warm)
         return logits
 
 
-def _inputs(signals: Signals) -> Array:
-    user_counts = signals.of_moment[[COUNT_IN_DAYS, COUNT_IN_WEEKS]][:, signals.moment]
-    logs = np.log(np.vstack([signals.of_cell[PACE], signals.of_cell[AGE], user_counts]) + 0.02)
-    return np.vstack([logs, np.ones_like(logs[0])]).T
+def _inputs(signals: Signals, moment: Array, column: Array, warm: bool) -> Array:
+    user, tides = signals.of_moment, signals.tides[:, signals.hour[moment], column]
+    of_moment = [
+        np.ones_like(user[:1]),
+        signals.swells,
+        np.log(user[[COUNT_IN_DAYS, COUNT_IN_WEEKS]] + 0.02),
+        np.log(user[RHYTHMS].clip(0) + 0.1),
+    ]
+    inputs = [np.vstack(of_moment).take(moment, 1), tides]
+    if warm:
+        own = signals.of_cell.take(signals.cell_at[moment, column], 1)
+        inputs += [np.log(own[RATES] + 0.02), np.log(own[AGE] + 0.02), np.log(own[RHYTHMS].clip(0) + 0.1)]
+        # The category's share of the user's arrivals, drawn towards its share of the crowd's.
+        counts, arrivals, shares = (
+            own[COUNTS][1:],
+            user[COUNTS][1:].take(moment, 1),
+            np.exp(tides[SHARES][:-1]),
+        )
+        inputs += [np.log((counts + pull * shares) / (arrivals + pull)) for pull in PULLS]
+    return np.vstack(inputs)
+
+
+def _regress(inputs: Array, came: Array) -> Array:
+    """By Newton's method. The first input is the constant, which is hardly held back."""
+    inputs, slopes = inputs.astype(np.float64), np.zeros(len(inputs))
+    penalty = np.append(0.1, np.full(len(inputs) - 1, PENALTY))
+    for _ in range(10):
+        probability = sigmoid(slopes @ inputs)
+        curvature = inputs * (probability * (1 - probability)) @ inputs.T + np.diag(penalty)
+        slopes -= np.linalg.solve(curvature, inputs @ (probability - came) + penalty * slopes)
+    return slopes.astype(np.float32)

@@ -10,17 +10,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.forecasting.blend.signals import AGE, CALENDAR, COUNT_IN_DAYS, COUNT_IN_WEEKS, Signals
+from foldwise.forecasting.blend.signals import (
+    AGE,
+    AGE_OF_FIRST,
+    CALENDAR,
+    COUNT,
+    COUNT_IN_DAYS,
+    COUNT_IN_WEEKS,
+    Signals,
+)
+from foldwise.forecasting.blend.tide import SHARES
 from foldwise.forecasting.events import Array
 from foldwise.forecasting.model import Weights
 
-MOMENT_WIDTH, CELL_WIDTH = 96, 48
+MOMENT_WIDTH, CELL_WIDTH = 192, 48
 CONTEXT = 48  # The commonest categories, whose state describes a moment.
 BATCH = 128
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 8, 600, 4000
 LEARNING_RATE = 0.004
 NAMELESS = 0.3
-RANKING = 2.0  # The weight of the ranking loss beside the log loss.
+RECENCIES = np.array(
+    [[300], [10], [1], [0.2]], np.float32
+)  # How fast an arrival fades, for each window since.
+AGE_KNOTS = np.array([0, 0.1, 0.3, 0.6, *range(1, 13), 16, 24, 50])  # In windows.
+WEEK_KNOTS = np.linspace(0, 7, 29)
+RANKING = 3.0  # The weight of the ranking loss beside the log loss.
 
 
 class Inputs(NamedTuple):
@@ -84,16 +98,29 @@ def _scale(signals: Array) -> Array:
     return np.stack([squashed.mean(0), squashed.std(0) + 0.3])
 
 
+def _between(values: Array, knots: Array) -> Array:
+    """A column for each knot; a value is shared between the two around it."""
+    places = np.arange(len(knots), dtype=np.float32)
+    place = np.interp(values, knots, places).astype(np.float32)
+    shares: Array = (1 - np.abs(place[:, None] - places)).clip(0)
+    return shares
+
+
 def _inputs(scales: Weights, signals: Signals, known: int, named: Array) -> Inputs:
     of_moment, of_cell = (
         (_squash(values) - scales[name][0]) / scales[name][1]
         for name, values in (("moment_scale", signals.of_moment), ("cell_scale", signals.of_cell))
     )
     code, width = signals.codes[signals.column], min(known, CONTEXT)
-    just_now = np.exp(-(300 * signals.of_cell[AGE]).clip(max=20))
     counts = np.log1p(signals.of_cell[[COUNT_IN_DAYS, COUNT_IN_WEEKS]])
-    states = np.zeros((len(signals), width + 1, 4), np.float32)
-    states[signals.moment, code.clip(max=width)] = np.stack([np.ones_like(just_now), just_now, *counts], 1)
+    state = [
+        np.ones_like(counts[0]),
+        *np.exp(-(RECENCIES * signals.of_cell[AGE]).clip(max=20)),
+        *counts,
+        np.log(signals.of_cell[COUNT]),
+    ]
+    states = np.zeros((len(signals), width + 1, len(state)), np.float32)
+    states[signals.moment, code.clip(max=width)] = np.stack(state, 1)
     context = np.concatenate([states[:, :width], np.arange(width)[:, None] == signals.recent[:, None]], 2)
     named = named.astype(np.float32)[:, None]
     day, weekday, month_day, days_left = signals.of_moment[CALENDAR]
@@ -101,7 +128,20 @@ def _inputs(scales: Weights, signals: Signals, known: int, named: Array) -> Inpu
         value.astype(int)[:, None] == np.arange(count)
         for value, count in ((day * 8, 8), (weekday, 7), (month_day, 31), (days_left, 7))
     ]
-    of_moment = np.hstack([of_moment, context.reshape(len(signals), -1) * named, *dates])
+    ages = [_between(signals.of_moment[age], AGE_KNOTS) for age in (AGE, AGE_OF_FIRST)]
+    of_moment = np.hstack(
+        [
+            of_moment,
+            context.reshape(len(signals), -1) * named,
+            signals.swells.T,
+            *dates,
+            *ages,
+            _between(weekday, WEEK_KNOTS),
+        ]
+    )
+    tides = signals.tides[:, signals.hour[signals.moment], signals.column]
+    tides[SHARES] = tides[SHARES] / 2 + 1  # The usual ones then lie around zero, like the rest.
+    of_cell = np.hstack([of_cell, tides.T])
     return Inputs(of_moment, of_cell, signals.moment, code, named)
 
 

@@ -12,6 +12,7 @@ from foldwise.forecasting.events import DAY, WEEK, Array, first_after
 RECENT_GAPS = 12
 WEEKS = 10
 MONTHS = 6
+LONGEST_BEAT, BEATS_TRIED = 6, 6
 UNKNOWN = -1.0
 
 SIGNALS = (
@@ -20,20 +21,23 @@ SIGNALS = (
     *("weekly_hits", "weekly_share", "weekly_lead", "fortnightly_hits"),
     *("monthly_hits", "monthly_hits_from_end", "monthly_hits_loosely", "monthly_share", "months_known"),
     *("monthly_lead", "monthly_lead_before", "monthly_lag", "yearly_lead"),
+    *("thirty_day_hits", "beat_length", "beat_votes"),
 )
 
 
 def past_windows(time: Array, window: int) -> Array:
     """Each moment's window moved back by whole months: [moment, months back, alignment, edge].
 
-    The first alignment keeps the day of the month, the second the days to its end.
+    The first alignment keeps the day of the month, the second the days to its end. The last day of a short
+    month also stands for the days that it lacks, so it maps to the last day in both.
     """
     edges = []
     for edge in (time, time + window):
         starts = month_starts(edge, 1 - np.arange(MONTHS + 2))
         since, until = edge[:, None] - starts[:, 1:2], starts[:, :1] - edge[:, None]
         start, end = starts[:, 2:], starts[:, 1:-1]
-        edges.append(np.stack([np.minimum(start + since, end - 1), np.maximum(end - until, start - 1)], -1))
+        from_start, from_end = np.minimum(start + since, end - 1), np.maximum(end - until, start - 1)
+        edges.append(np.stack([np.where(until <= DAY, from_end, from_start), from_end], -1))
     return np.stack(edges, -1)
 
 
@@ -52,8 +56,10 @@ def rhythm(
         out[2, cell] = high - low
         if high - low > 1:
             _gaps(times, low, high, age, window, gaps, out, cell)
+            _beats(times, low, high, now[at], window, out, cell)
         _weeks(times, low, high, now[at], window, out, cell)
         _months(times, low, high, now[at], months, at, window, out, cell)
+        out[25, cell] = _thirty_day_hits(times, low, high, now[at], window)
     return out
 
 
@@ -150,6 +156,37 @@ def _months(
         first = first_after(times, low, high, last_year)
         if first < high:
             out[24, cell] = (times[first] - last_year) / window
+
+
+@njit(cache=True, inline="always")
+def _thirty_day_hits(times: Array, low: int, high: int, now: int, window: int) -> float:
+    """Many billing systems count 30 days, and so drift through the calendar's months."""
+    weight, hits, weights = 1.0, 0.0, 0.0
+    for start in range(now - 30 * DAY, max(times[low] - window, now - 120 * DAY) - 1, -30 * DAY):
+        hits += weight * _holds(times, low, high, start, start + window)
+        weights += weight
+        weight *= 0.75
+    return hits / (weights + 0.3)
+
+
+@njit(cache=True, inline="always")
+def _beats(times: Array, low: int, high: int, now: int, window: int, out: Array, cell: int) -> None:
+    """Runs of evenly spaced events, whatever lies between them, whose next beat falls in the window."""
+    longest = votes = 0
+    for last in range(max(low, high - RECENT_GAPS), high):
+        first = first_after(times, low, last, 2 * times[last] - now - window - 1)
+        for before in range(first, min(last, first + BEATS_TRIED)):
+            gap = times[last] - times[before]
+            if times[last] + gap <= now:
+                break
+            length, at, slack = 1, before, gap // 50
+            while length < LONGEST_BEAT:
+                earlier = first_after(times, low, at, times[at] - gap - slack - 1)
+                if earlier == at or times[earlier] > times[at] - gap + slack:
+                    break
+                length, at = length + 1, earlier
+            longest, votes = max(longest, length), votes + length - 1
+    out[26, cell], out[27, cell] = longest, votes
 
 
 @njit(cache=True, inline="always")

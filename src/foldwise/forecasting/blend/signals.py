@@ -1,22 +1,26 @@
-"""The blend's inputs at some moments, all computed from each user's own earlier events."""
+"""The blend's inputs at some moments, from each user's own events so far and the crowd's earlier ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from foldwise.forecasting.blend.rhythm import SIGNALS, past_windows, rhythm
+from foldwise.forecasting.blend.tide import HALF_LIVES, Tides
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.dates import days_into_month, days_into_week, month_starts
-from foldwise.forecasting.events import DAY, Array, Events, Moments, search
+from foldwise.forecasting.events import DAY, HOUR, Array, Events, Moments, search
 from foldwise.forecasting.streams import Streams, spread
 
-HALF_LIVES = np.array([0.25, 2, 7, 30, 120])  # Days.
 SLOW = slice(2, None)
 RECENT_EVENTS = 3
-# Rows of `Signals.of_cell`, and the last rows of `Signals.of_moment`.
-AGE, COUNT_IN_DAYS, COUNT_IN_WEEKS = 0, len(SIGNALS) + 1, len(SIGNALS) + 3
-PACE = slice(len(SIGNALS) + 2, None)  # Counts, shares and rates; all but the two fastest counts.
+# Rows of `Signals.of_cell`. Those up to the counts mean the same in `of_moment`, which ends in the calendar.
+AGE, AGE_OF_FIRST, COUNT = range(3)
+COUNT_IN_DAYS, COUNT_IN_WEEKS = len(SIGNALS) + 1, len(SIGNALS) + 3
+COUNTS = slice(len(SIGNALS), len(SIGNALS) + len(HALF_LIVES))
+RATES = slice(COUNTS.start, None)  # Counts, shares and rates.
+PACE = slice(COUNTS.start + 2, None)  # All of those but the two fastest counts.
 CALENDAR = slice(-4, None)
 
 
@@ -26,6 +30,7 @@ class Signals:
 
     A cell's `column` is its category's place in the forecast, and `codes` gives each column's place in the
     model's vocabulary. `recent` holds the codes of each moment's latest events, and -1 before the first.
+    The crowd's signals are `swells`, by moment, and `tides`, by column and the moment's `hour` among them.
     """
 
     of_moment: Array
@@ -34,6 +39,9 @@ class Signals:
     column: Array
     codes: Array
     recent: Array
+    swells: Array
+    tides: Array
+    hour: Array
 
     def __len__(self) -> int:
         return len(self.recent)
@@ -57,11 +65,21 @@ class Signals:
     def take(self, moments: Array) -> "Signals":
         moment, cells = self.cells_of(moments)
         of_moment, of_cell = self.of_moment.take(moments, 1), self.of_cell.take(cells, 1)
-        return Signals(of_moment, of_cell, moment, self.column[cells], self.codes, self.recent[moments])
+        return replace(
+            self,
+            of_moment=of_moment,
+            of_cell=of_cell,
+            moment=moment,
+            column=self.column[cells],
+            recent=self.recent[moments],
+            swells=self.swells.take(moments, 1),
+            hour=self.hour[moments],
+        )
 
     @staticmethod
     def join(parts: Sequence["Signals"]) -> "Signals":
         offsets = np.cumsum([0, *map(len, parts)])
+        hours = np.cumsum([0, *(part.tides.shape[1] for part in parts)])
         return Signals(
             np.hstack([part.of_moment for part in parts]),
             np.hstack([part.of_cell for part in parts]),
@@ -69,14 +87,18 @@ class Signals:
             np.concatenate([part.column for part in parts]),
             parts[0].codes,
             np.concatenate([part.recent for part in parts]),
+            np.hstack([part.swells for part in parts]),
+            np.concatenate([part.tides for part in parts], 1),
+            np.concatenate([part.hour + offset for part, offset in zip(parts, hours, strict=False)]),
         )
 
 
 class Histories:
     """Running sums over some users' events, from which the signals at any moment are read off."""
 
-    def __init__(self, events: Events, window: int, codes: Array) -> None:
+    def __init__(self, events: Events, crowd: Crowd, window: int, codes: Array) -> None:
         self.events, self.window, self.codes = events, window, codes
+        self.tides = Tides(crowd, events.categories, window)
         arrivals = events.arrivals()
         self.all = Streams.of(arrivals.user, np.zeros_like(arrivals.user), arrivals.time)
         self.each = Streams.by_category(events).distinct()
@@ -111,6 +133,8 @@ class Histories:
         lives = HALF_LIVES[SLOW, None]
         exposure = (lives / np.log(2) * (1 - np.exp2(-known / lives)) * DAY / self.window).astype(np.float32)
         arrivals = user_counts[:, moment]
+        hours, hour = np.unique(now // HOUR, return_inverse=True)
+        tides, swells = self.tides.at(hours)
         of_cell = [
             rhythm(self.each.time, self.each.starts[stream], seen, moment, now, months, self.window),
             counts,
@@ -136,6 +160,9 @@ class Histories:
             self.each.category[stream],
             self.codes,
             np.where(own, self.codes[self.events.category[latest.clip(0)]], -1),
+            swells.take(hour, 1),
+            tides,
+            hour,
         )
 
 

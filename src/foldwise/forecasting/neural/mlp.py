@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments
 from foldwise.forecasting.model import Forecaster, Model, Weights
 from foldwise.forecasting.neural.descent import LARGEST_BATCH, batch_size, descend, update
@@ -112,7 +113,7 @@ def fit(plan: Plan, gathered: list[Sample], report: Report) -> Weights:
     )
 
 
-def forecaster(model: Model, events: Events) -> Forecaster:
+def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
     codes = events.codes_in(model.categories)
     steps = encode(events, codes, model.window)
     parameters = {name: jnp.asarray(array) for name, array in model.weights.items() if name != "curve"}
