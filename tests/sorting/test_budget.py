@@ -2,8 +2,9 @@ import random
 
 import pytest
 
-from foldwise.sorting.budget import Ease, Ledger
+from foldwise.sorting.budget import Ease
 from foldwise.sorting.decision import Reason
+from foldwise.sorting.ledger import Ledger
 from foldwise.sorting.replay import Example, replay
 from foldwise.sorting.sorter import Sorter
 

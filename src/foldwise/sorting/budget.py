@@ -1,16 +1,13 @@
-"""The record of the sorter's own guesses, and the threshold that it earns."""
+"""The threshold that the sorter's checked guesses earn under a budget."""
 
-from collections import Counter
 from enum import IntEnum
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.sorting.arrays import grown
 from foldwise.sorting.lessons import LEFT
 from foldwise.sorting.native import Rows, helper, kernel
-from foldwise.sorting.snapshot import Arrays
 
 
 class Ease(IntEnum):
@@ -39,21 +36,12 @@ WINDOW = 1000  # Guesses that count as evidence: the latest.
 LEVELS = 256  # Steps of confidence.
 BROAD = int(0.7 * LEVELS)
 SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
-FOLDER_PROOF = 5  # Right guesses that a folder needs before mail is moved to it.
 WORST_RISK = 2.5  # No single move may be riskier than this many budgets, however good the average.
 SLIGHT_RISK = 0.6  # A move this far inside the budget need not wait for the average to bear it out.
-STRANGER_RISK = 0.75  # The most for mail whose sender or list has nothing in the folder yet.
 
 # For each ease, its latest WINDOW guesses that count as evidence, by level of confidence.
 EVIDENCE = np.dtype([("oldest", "<i8"), ("count", "<i8"), ("made", "<i4", LEVELS), ("wrong", "<i4", LEVELS)])
 Evidence = Annotated[NDArray[np.void], Rows(EVIDENCE)]
-
-
-class CurvePoint(NamedTuple):
-    budget: float
-    filed: float  # Share of all mail.
-    misfiled: float  # Share of filed mail.
-    hesitated: float  # Share of all mail.
 
 
 @helper
@@ -79,7 +67,7 @@ def _slide(guesses: Guesses, evidence: Evidence, ease: int) -> None:
 
 
 @kernel
-def _settle(guesses: Guesses, evidence: Evidence, place: int, verdict: int, wanted: bool) -> None:
+def set_verdict(guesses: Guesses, evidence: Evidence, place: int, verdict: int, wanted: bool) -> None:
     for ease in range(len(evidence)):
         _count(guesses, place, evidence, ease, -1)
     guesses[place]["verdict"], guesses[place]["wanted"] = verdict, wanted
@@ -89,14 +77,14 @@ def _settle(guesses: Guesses, evidence: Evidence, place: int, verdict: int, want
 
 
 @kernel
-def _gather(guesses: Guesses, evidence: Evidence) -> None:
+def gather_evidence(guesses: Guesses, evidence: Evidence) -> None:
     for ease in range(len(evidence)):
         evidence[ease]["oldest"] = len(guesses)
         _slide(guesses, evidence, ease)
 
 
 @kernel
-def _threshold(evidence: Evidence, ease: int, budget: float) -> float:
+def earned_threshold(evidence: Evidence, ease: int, budget: float) -> float:
     if evidence[-1]["count"] < min(max(1 / budget, 30), WINDOW):
         return np.inf
     made, wrong = evidence[ease]["made"], evidence[ease]["wrong"]
@@ -121,79 +109,3 @@ def _threshold(evidence: Evidence, ease: int, budget: float) -> float:
         if overconfidence * risk <= allowed * budget:
             threshold = level / LEVELS
     return threshold
-
-
-class Ledger:
-    def __init__(self) -> None:
-        self._guesses: Guesses = np.zeros(0, GUESS)
-        self._places: dict[int, int] = {}
-        self._evidence: Evidence = np.zeros(len(Ease), EVIDENCE)
-        self._right: dict[int, int] = {}  # By folder.
-
-    @property
-    def guesses(self) -> Guesses:
-        return self._guesses[: len(self._places)]
-
-    def threshold(self, budget: float, ease: int, stranger: bool = False) -> float:
-        """The least confidence at which mail may be moved; above 1 while nothing is earned."""
-        earned = _threshold(self._evidence, ease, budget)
-        return max(earned, 1 - STRANGER_RISK * budget) if stranger else earned
-
-    def is_proven(self, folder: int) -> bool:
-        return self._right.get(folder, 0) >= FOLDER_PROOF
-
-    def enter(self, message: int, folder: int, confidence: float, ease: int, stranger: bool = False) -> None:
-        if message in self._places:
-            self.settle(message, [])
-        place = self._places.setdefault(message, len(self._places))
-        self._guesses = grown(self._guesses, place + 1)
-        self._guesses[place] = message, confidence, folder, ease, stranger, OPEN, False
-
-    def settle(self, message: int, folders: list[int]) -> None:
-        """With no folders the guess is open again."""
-        if (place := self._places.get(message)) is not None:
-            _, _, guessed, _, _, before, _ = self._guesses.item(place)
-            verdict = RIGHT if guessed in folders else WRONG if folders else OPEN
-            self._right[guessed] = self._right.get(guessed, 0) + (verdict == RIGHT) - (before == RIGHT)
-            _settle(self._guesses, self._evidence, place, verdict, folders != [LEFT])
-
-    def merge_folders(self, old: int, kept: int) -> None:
-        self._guesses["folder"][self._guesses["folder"] == old] = kept
-        self._recount()
-
-    def curve(self, budgets: tuple[float, ...]) -> list[CurvePoint]:
-        settled = self.guesses[self.guesses["verdict"] != OPEN][-WINDOW:]
-        proven = np.isin(
-            settled["folder"], [each for each in self._right if each > LEFT and self.is_proven(each)]
-        )
-        points = []
-        for budget in budgets:
-            known, strangers = (
-                np.take([self.threshold(budget, ease, stranger) for ease in Ease], settled["ease"])
-                for stranger in (False, True)
-            )
-            filed = proven & (settled["confidence"] >= np.where(settled["stranger"], strangers, known))
-            wrong, hesitated = filed & (settled["verdict"] == WRONG), ~filed & settled["wanted"]
-            moves, total = int(filed.sum()), max(len(settled), 1)
-            points.append(
-                CurvePoint(
-                    budget, moves / total, int(wrong.sum()) / max(moves, 1), int(hesitated.sum()) / total
-                )
-            )
-        return points
-
-    def to_arrays(self) -> Arrays:
-        return {"guesses": self.guesses}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        ledger = cls()
-        ledger._guesses = arrays["guesses"]
-        ledger._places = {message: place for place, message in enumerate(ledger._guesses["message"].tolist())}
-        ledger._recount()
-        return ledger
-
-    def _recount(self) -> None:
-        guesses, self._evidence = self.guesses, np.zeros(len(Ease), EVIDENCE)
-        self._right = Counter(guesses["folder"][guesses["verdict"] == RIGHT].tolist())
-        _gather(guesses, self._evidence)

@@ -6,10 +6,11 @@ import numpy as np
 
 from foldwise.sorting import snapshot
 from foldwise.sorting.blend import Blend
-from foldwise.sorting.budget import OPEN, RIGHT, CurvePoint, Ledger
+from foldwise.sorting.budget import OPEN, RIGHT
 from foldwise.sorting.decision import LEAVE, Candidate, Decision, Reason, Teacher
 from foldwise.sorting.explaining import explain
 from foldwise.sorting.features import Features
+from foldwise.sorting.ledger import CurvePoint, Ledger
 from foldwise.sorting.lessons import GONE, LEFT
 from foldwise.sorting.memory import Memory, short_identity
 from foldwise.sorting.ranker import Weights, shipped_weights

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -55,6 +56,7 @@ def _object_code(
             if stored[:32] == seal(stored[32:]):
                 return stored[32:]
 
+    _explain_the_wait()
     from foldwise.sorting.native.compiling import compile_kernel
 
     code = compile_kernel(function, name, machine)
@@ -66,6 +68,12 @@ def _object_code(
             draft.replace(folder / f"{name}.o")
             break
     return code
+
+
+@cache
+def _explain_the_wait() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("Compiling the sorter for this machine: about 15 seconds, this once.", file=sys.stderr)
 
 
 def _cache_folders() -> Iterator[Path]:
