@@ -143,3 +143,8 @@ def test_a_folder_loses_its_proof_with_the_guesses_that_gave_it():
     assert (ledger.is_proven(2), ledger.is_proven(7)) == (False, True)
     ledger.settle(1, [])
     assert not ledger.is_proven(7)
+
+
+def test_sure_guesses_that_are_often_wrong_stop_filing_whatever_the_others_do():
+    ledger = ledger_of((Ease.VARIED, 0.8, 400, 100), (Ease.VARIED, 0.998, 90, 10))
+    assert ledger.threshold(0.02, Ease.VARIED) > 1

@@ -37,7 +37,6 @@ LEVELS = 256  # Steps of confidence.
 BROAD = int(0.7 * LEVELS)
 SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
 WORST_RISK = 2.5  # No single move may be riskier than this many budgets, however good the average.
-SLIGHT_RISK = 0.6  # A move this far inside the budget need not wait for the average to bear it out.
 
 # For each ease, its latest WINDOW guesses that count as evidence, by level of confidence.
 EVIDENCE = np.dtype([("oldest", "<i8"), ("count", "<i8"), ("made", "<i4", LEVELS), ("wrong", "<i4", LEVELS)])
@@ -105,7 +104,6 @@ def earned_threshold(evidence: Evidence, ease: int, budget: float) -> float:
         overconfidence = (errors + prior_errors) / (expected + prior_expected)
         # Whatever the ranker expected, the estimate stays within one of the plain count.
         estimate = min(max(overconfidence * expected + SPARE_ERROR, errors - 1), errors + 1)
-        allowed = WORST_RISK if estimate <= budget * moves else SLIGHT_RISK if moves else 0
-        if overconfidence * risk <= allowed * budget:
+        if estimate <= budget * moves and overconfidence * risk <= WORST_RISK * budget:
             threshold = level / LEVELS
     return threshold

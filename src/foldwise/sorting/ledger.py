@@ -24,7 +24,7 @@ from foldwise.sorting.lessons import LEFT
 from foldwise.sorting.snapshot import Arrays
 
 FOLDER_PROOF = 5  # Right guesses that a folder needs before mail is moved to it.
-STRANGER_RISK = 0.75  # The most for mail whose sender or list has nothing in the folder yet.
+STRANGER_RISK = 0.75  # In budgets: the most for mail whose sender or list is new to the folder.
 
 
 class CurvePoint(NamedTuple):
