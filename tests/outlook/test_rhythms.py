@@ -171,6 +171,12 @@ def test_random_mail_rarely_has_a_rhythm():
     assert sum(bool(series.rhythm) for series in look(mail, "2025-03-01").series) <= 3
 
 
+def test_a_correspondent_needs_more_than_a_few_messages_to_have_a_rhythm():
+    reply = sent_on(YEAR[:1], "Re: Lunch")
+    assert look(sent_on(FIFTHS[-4:], "How are you") + reply, "2025-03-09").overdue == []
+    assert look(sent_on(FIFTHS, "How are you") + reply, "2025-03-09").overdue
+
+
 def test_an_issue_with_another_subject_fills_its_week():
     mail = [
         sent_on([day], "Holiday special" if week % 13 == 0 else "Weekly notes {:%d %B}")[0]

@@ -89,7 +89,7 @@ def _every(days: Sequence[int], period: int) -> Iterator[Schedule]:
     name, unit = {7: ("weekly", "weeks"), 14: ("fortnightly", "fortnights")}.get(
         period, (f"every {period} days", "times")
     )
-    oddness = {7: 0, 14: 0, 28: 1, 30: 1}.get(period, 3)
+    oddness = {7: 0, 14: 0, 28: 1, 30: 2}.get(period, 3)
     yield Schedule(name, period, lambda slot: phase + slot * period, unit, oddness)
     yield Schedule(f"about {name}", period, lambda slot: slot * period, unit, oddness + 1, drifts=True)
 

@@ -100,16 +100,19 @@ def in_local_time(arrivals: Iterable[Arrival], zone: tzinfo | None) -> list[Date
 def find_series(mail: Sequence[Dated]) -> list[Series]:
     """Largest first. `mail` is in order."""
     sources: dict[str, list[Dated]] = defaultdict(list)
+    repliers = set()
     for dated in mail:
         arrival = dated.arrival
         if arrival.list_id or (arrival.sender and not is_reply(arrival.subject)):
             sources[arrival.list_id or ADDRESS_TAG.sub("", arrival.sender[:LONGEST_ADDRESS])].append(dated)
+        else:
+            repliers.add(arrival.sender)
     found = [
         series
         for sent in sources.values()
         if len(sent) >= SMALLEST_TEMPLATE
         for series in _series_of(sent)
-        if _is_machine_made(series)
+        if _is_machine_made(series, series.last.sender in repliers)
     ]
     return sorted(found, key=lambda series: -len(series.mail))
 
@@ -194,16 +197,13 @@ def _is_numbered(series: Series) -> bool:
     return own > 0.8 * len(series.mail)
 
 
-def _is_machine_made(series: Series) -> bool:
+def _is_machine_made(series: Series, also_replies: bool) -> bool:
     """Many senders do not say so in their headers, but a rhythm or a template gives them away."""
     if series.marked:
         return True
     established = len(series.mail) >= ESTABLISHED
     if series.rhythm:
-        return (
-            established
-            or len(series.fixed) > 1
-            or len(series.mail) > SMALLEST_TEMPLATE
-            or _is_numbered(series)
-        )
+        # Among all that a correspondent writes, a few messages often keep a rhythm by chance.
+        telling = not also_replies and (len(series.fixed) > 1 or len(series.mail) > SMALLEST_TEMPLATE)
+        return established or telling or _is_numbered(series)
     return bool(series.fixed) and (established or _is_numbered(series))
