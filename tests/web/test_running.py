@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import pytest
 import requests
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 
 from foldwise.app.accounts import remove_account
 from foldwise.cli.main import main
+from foldwise.web.desk import Desk
 from tests.support.browser import click, go, press
 from tests.support.imap_client import ImapPerson, MailClient
 from tests.support.imap_proxy import Proxy
@@ -96,3 +98,11 @@ def test_trouble_shows_on_every_view_until_it_is_over(person, add, open_page):
     remove_account("home")
     page.reload()
     expect(page.locator("main")).to_contain_text("There is no account called home")
+
+
+def test_a_change_that_crashes_says_so_and_blocks_no_other(add, caplog):
+    add()
+    with closing(Desk("home", watched=True)) as desk:
+        desk.change("Filing", lambda account, report: 1 / 0).result()
+        assert (desk.notice.failed, "ZeroDivisionError" in caplog.text) == (True, True)
+        wait_until(lambda: not desk.job)

@@ -78,8 +78,9 @@ def take_turn(account: Account, now: float, *, older: bool, at: int) -> Turn | N
 
 def text_of(account: Account, number: int) -> str:
     """Fetches the message with this id, which does not mark it read."""
+    mailbox = account.mailbox  # An account that is sorted at delivery says here that it has none.
     for place in account.store.places.of(number):
-        for fetched in list(account.mailbox.fetch(place.folder, [place.key])):
+        for fetched in list(mailbox.fetch(place.folder, [place.key])):
             return text_for_reading(fetched.raw)
     raise MessageGone("It has been moved or deleted since Foldwise last looked.")
 

@@ -1,5 +1,6 @@
 """One account while the page is served. Only `mover` and `fetcher` ever wait for its mailbox."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -82,6 +83,11 @@ class Desk:
                 notice = work(account, report)
             except FoldwiseError as error:
                 notice = Notice(str(error), failed=True)
+            except Exception:  # The page may have stopped waiting, and would never tell.
+                logging.getLogger(__name__).exception("%s failed.", label)
+                notice = Notice(
+                    f"{label} stopped at a fault in Foldwise. History shows what was moved.", True
+                )
             self.notice = notice
             self.piles.spoil()
             if notice.failed:  # Most often the mail is no longer where it was last seen.
