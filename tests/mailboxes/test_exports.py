@@ -75,6 +75,47 @@ def test_a_tree_of_messages_even_if_they_start_like_an_mbox(tmp_path):
     assert lessons(tmp_path) == [("a", ("Bills",)), ("b", (LEAVE,))]
 
 
+@pytest.mark.parametrize("name", ["README", "Old.db", "site.html", "2025"])
+def test_a_thunderbird_folder_may_have_any_name(tmp_path, name):
+    write_mbox(tmp_path / name, [raw_message("a")])
+    (tmp_path / f"{name}.msf").write_text("// index")
+    assert lessons(tmp_path) == [("a", (name,))]
+
+
+def write_files(root, paths):
+    for number, path in enumerate(paths):
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(raw_message(str(number)))
+
+
+@pytest.mark.parametrize(
+    ("paths", "folders"),
+    [
+        (["Work/cur/1", "Bills/1", "Bills/2"], ["Work/cur", "Bills", "Bills"]),
+        (["new/1", "tmp/1", "Bills/1", "Bills/2", "Bills/3"], ["new", "tmp", "Bills", "Bills", "Bills"]),
+        (["cur/1", ".Bills/cur/1"], [LEAVE, "Bills"]),
+        (["Job/Inbox/1", "Bills/1"], ["Job/Inbox", "Bills"]),
+    ],
+)
+def test_a_folders_name_does_not_hide_the_layout(tmp_path, paths, folders):
+    write_files(tmp_path, paths)
+    assert lessons(tmp_path) == [(str(number), (folder,)) for number, folder in enumerate(folders)]
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["home/INBOX/cur/1", "home/Bills/cur/1", "work/INBOX/cur/1"],
+        ["home/cur/1", "home/.Sent/cur/1"],
+        ["home/imap.example.org/Inbox/1.eml"],
+    ],
+)
+def test_a_directory_of_accounts_is_refused(tmp_path, paths):
+    write_files(tmp_path, paths)
+    with pytest.raises(FoldwiseError, match="such as home"):
+        open_source(tmp_path)
+
+
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
 @pytest.mark.parametrize("block", [7, 1500, mbox.BLOCK_BYTES])
 def test_an_mbox_gives_back_each_message(tmp_path, monkeypatch, newline, block):

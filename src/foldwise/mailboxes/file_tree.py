@@ -63,14 +63,17 @@ class FileTree:
         if any(level.startswith(".") or level.endswith(".mozmsgs") for level in levels):
             return  # The latter are Thunderbird's copies for the system's search.
         folder = _folder_name(levels)
+        indexed = {name.removesuffix(".msf") for name in filenames if name.endswith(".msf")}
         for filename in filenames:
             if filename.endswith(".emlx"):
                 raise FoldwiseError(
                     f"{self._root} is Apple Mail's own store. Name an export (Mailbox > Export Mailbox)."
                 )
-            if _NOT_MAIL.fullmatch(filename):
+            if filename in indexed:  # Thunderbird keeps an index beside each folder, whatever its name.
+                self._add_mbox(directory / filename, _folder_name((*levels, filename)))
+            elif _NOT_MAIL.fullmatch(filename):
                 continue
-            if filename.endswith(".eml") or not _is_mbox(directory / filename):
+            elif filename.lower().endswith(".eml") or not _is_mbox(directory / filename):
                 self._keys[folder].append(f"{directory}/{filename}")
             elif filename == "mbox":  # Apple Mail exports a folder as NAME.mbox/mbox.
                 self._add_mbox(directory / filename, folder)
@@ -107,5 +110,4 @@ def _is_mbox(path: Path) -> bool:
         messages > 1
         or not any(map(str.isdigit, path.name))
         or bool(_CONTAINER_SUFFIX.search(path.name) or _CONTAINER_SUFFIX.search(path.parent.name))
-        or path.with_name(path.name + ".msf").exists()
     )
