@@ -82,6 +82,18 @@ def test_a_thunderbird_folder_may_have_any_name(tmp_path, name):
     assert lessons(tmp_path) == [("a", (name,))]
 
 
+def test_a_numbered_mbox_may_start_with_a_large_message(tmp_path):
+    write_mbox(tmp_path / "Tax 2025", [raw_message("a", "A scanned page\n" * 20_000), raw_message("b")])
+    assert lessons(tmp_path) == [("a", ("Tax 2025",)), ("b", ("Tax 2025",))]
+
+
+def test_a_message_that_quotes_an_mbox_is_no_folder(tmp_path):
+    for number in range(12):
+        write_mbox(tmp_path / f"Lists/{number}", [raw_message(str(number))])
+    write_mbox(tmp_path / "Lists/12", [raw_message("12"), raw_message("quoted")])
+    assert lessons(tmp_path) == sorted((str(number), ("Lists",)) for number in range(13))
+
+
 def write_files(root, paths):
     for number, path in enumerate(paths):
         (root / path).parent.mkdir(parents=True, exist_ok=True)

@@ -17,6 +17,7 @@ _NOT_MAIL = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _CONTAINER_SUFFIX = re.compile(r"\.(?:mbox|mbx|sbd)$", re.IGNORECASE)
+MANY_FILES = 10
 
 
 class FileTree:
@@ -63,17 +64,16 @@ class FileTree:
         if any(level.startswith(".") or level.endswith(".mozmsgs") for level in levels):
             return  # The latter are Thunderbird's copies for the system's search.
         folder = _folder_name(levels)
+        if any(filename.endswith(".emlx") for filename in filenames):
+            raise FoldwiseError(
+                f"{self._root} is Apple Mail's own store. Name an export (Mailbox > Export Mailbox)."
+            )
+        # Thunderbird keeps an index beside each folder, whatever its name.
         indexed = {name.removesuffix(".msf") for name in filenames if name.endswith(".msf")}
-        for filename in filenames:
-            if filename.endswith(".emlx"):
-                raise FoldwiseError(
-                    f"{self._root} is Apple Mail's own store. Name an export (Mailbox > Export Mailbox)."
-                )
-            if filename in indexed:  # Thunderbird keeps an index beside each folder, whatever its name.
-                self._add_mbox(directory / filename, _folder_name((*levels, filename)))
-            elif _NOT_MAIL.fullmatch(filename):
-                continue
-            elif filename.lower().endswith(".eml") or not _is_mbox(directory / filename):
+        mail = [name for name in filenames if name in indexed or not _NOT_MAIL.fullmatch(name)]
+        mboxes = indexed | _find_mboxes(directory, mail)
+        for filename in mail:
+            if filename not in mboxes:
                 self._keys[folder].append(f"{directory}/{filename}")
             elif filename == "mbox":  # Apple Mail exports a folder as NAME.mbox/mbox.
                 self._add_mbox(directory / filename, folder)
@@ -97,17 +97,25 @@ def _folder_name(levels: tuple[str, ...]) -> str:
     return "/".join(_CONTAINER_SUFFIX.sub("", readable_name(level)) for level in levels) or "INBOX"
 
 
-def _is_mbox(path: Path) -> bool:
+def _find_mboxes(directory: Path, filenames: list[str]) -> set[str]:
     """A file of one message may start with a separator too. Then its name is a number, not a folder's."""
+    named, single, several = set(), set(), set()
+    for name in filenames:
+        if name.lower().endswith(".eml") or not _starts_like_mbox(f"{directory}/{name}"):
+            continue
+        if _CONTAINER_SUFFIX.search(name) or not any(map(str.isdigit, name)):
+            named.add(name)
+        else:
+            (several if mbox.holds_several(directory / name) else single).add(name)
+    if _CONTAINER_SUFFIX.search(directory.name):
+        return named | single | several
+    # Among many files of one message, one that seems to hold several only quotes them.
+    return named if len(single) > max(MANY_FILES, len(several)) else named | several
+
+
+def _starts_like_mbox(path: str) -> bool:
     try:
-        start, _ = read_start(str(path))
+        start, _ = read_start(path, length=mbox.OVERLAP)
     except OSError:
         return False  # It is counted as unreadable later.
-    messages = mbox.count_separators(start)
-    if start.strip() and not messages:
-        return False
-    return (
-        messages > 1
-        or not any(map(str.isdigit, path.name))
-        or bool(_CONTAINER_SUFFIX.search(path.name) or _CONTAINER_SUFFIX.search(path.parent.name))
-    )
+    return not start.strip() or mbox.starts_with_separator(start)

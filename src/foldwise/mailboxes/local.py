@@ -22,7 +22,7 @@ def open_source(path: Path | str) -> Source:
             if _is_maildir(path, (folders := find_folders(path)).values()):
                 _refuse_accounts(path, folders)
                 return Maildir(path)
-        elif not path.is_file() or not mbox.count_separators(read_start(str(path))[0]):
+        elif not path.is_file() or not mbox.starts_with_separator(read_start(str(path))[0]):
             raise FoldwiseError(
                 f"{path} is neither a directory nor an mbox, which starts with a line like 'From ...'. "
                 "If it is compressed, unpack it first."

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,10 +34,12 @@ class Stored(NamedTuple):
     labels: list[str]  # The folders that a Takeout export names; empty in any other mbox.
 
 
-def count_separators(start: bytes) -> int:
-    """How many messages begin in the start of a file: none if it is no mbox."""
-    start = b"\n" + start.removeprefix(b"\xef\xbb\xbf").lstrip()
-    return len(_SEPARATOR.findall(start)) if start.startswith(b"\nFrom ") else 0
+def starts_with_separator(start: bytes) -> bool:
+    return bool(_SEPARATOR.match(b"\n" + start.removeprefix(b"\xef\xbb\xbf").lstrip()))
+
+
+def holds_several(path: Path) -> bool:
+    return len(list(islice(_separators(path), 2))) > 1
 
 
 def index(path: Path) -> Iterator[Stored]:
