@@ -37,7 +37,7 @@ def measure(generate, seed):
         for noon in noons
         for alert in Outlook(arrivals.values(), noon, zone=zone).overdue
     }
-    counts = Counter(mailboxes=1, false=len(false), noisy=len(false) > 1)
+    counts = Counter(mailboxes=1, false=len(false), noisy=int(len(false) > 1))
     for kind, most in (("bill", None), ("notice", 10)):
         due = [
             one for one in letters if one.stream.startswith(kind) and noons[0] < one.latest < end - 3 * DAY
