@@ -10,6 +10,7 @@ from foldwise.errors import FoldwiseError
 from foldwise.forecasting.backtest import backtest
 from foldwise.forecasting.blend import net, specialists, trees
 from foldwise.forecasting.blend.forecaster import best_shares
+from foldwise.forecasting.blend.net_inputs import inputs_of, scales_of
 from foldwise.forecasting.blend.rhythm import SIGNALS
 from foldwise.forecasting.blend.signals import Histories
 from foldwise.forecasting.crowd import Crowd
@@ -135,8 +136,7 @@ def test_the_stored_trees_answer_as_lightgbm_does(lightgbm, monkeypatch):
 def test_the_network_s_gradients_match_finite_differences():
     random, moments = np.random.default_rng(0), EVENTS.arrivals()[::900]
     signals, truth = signals_at(EVENTS, moments), EVENTS.following(moments, 3 * DAY)
-    scales = {"moment_scale": net._scale(signals.of_moment), "cell_scale": net._scale(signals.of_cell)}
-    inputs = net._inputs(scales, signals, truth.shape[1], random.random(len(moments)) < 0.7)
+    inputs = inputs_of(scales_of(signals), signals, truth.shape[1], random.random(len(moments)) < 0.7)
     start = net.initial(inputs, truth.shape[1], random)
     weights = {name: array + random.normal(0, 0.05, array.shape) for name, array in start.items()}
 

@@ -27,10 +27,10 @@ class Crowd:
         return cls.counting(pl.LazyFrame({"category": names, "time": events.time}))
 
     @classmethod
-    def join(cls, crowds: Iterable["Crowd"]) -> Self:
+    def join(cls, crowds: Iterable[Self]) -> Self:
         """Holds only the sum so far and one more at a time."""
         rest = iter(crowds)
-        whole = cls(next(rest).counts)
+        whole = next(rest)
         for crowd in rest:
             whole = cls._summing(pl.concat([whole.counts, crowd.counts]).lazy())
         return whole

@@ -45,7 +45,10 @@ class Model:
         return microseconds(self.settings.window)
 
     def forecast(self, events: Events, moments: Moments, crowd: Crowd) -> Iterator[tuple[Moments, Array]]:
-        """The moments in batches, each with a probability for every moment and category of `events`."""
+        """The moments in batches, each with a probability for every moment and category of `events`.
+
+        `crowd` counts the whole table, of which `events` may be a part.
+        """
         if len(moments):
             forecaster = method(self.settings.model).forecaster(self, events, crowd)
             for batch in moments.batches(CELLS_A_BATCH // max(len(events.categories), 16)):

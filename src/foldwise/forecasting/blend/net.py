@@ -10,39 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.forecasting.blend.signals import (
-    AGE,
-    AGE_OF_FIRST,
-    CALENDAR,
-    COUNT,
-    COUNT_IN_DAYS,
-    COUNT_IN_WEEKS,
-    Signals,
-)
-from foldwise.forecasting.blend.tide import SHARES
+from foldwise.forecasting.blend.net_inputs import Inputs, inputs_of, scales_of
+from foldwise.forecasting.blend.signals import Signals
 from foldwise.forecasting.events import Array
 from foldwise.forecasting.model import Weights
 
 MOMENT_WIDTH, CELL_WIDTH = 192, 48
-CONTEXT = 48  # The commonest categories, whose state describes a moment.
 BATCH = 128
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 8, 600, 4000
 LEARNING_RATE = 0.004
 NAMELESS = 0.3
-RECENCIES = np.array(
-    [[300], [10], [1], [0.2]], np.float32
-)  # How fast an arrival fades, for each window since.
-AGE_KNOTS = np.array([0, 0.1, 0.3, 0.6, *range(1, 13), 16, 24, 50])  # In windows.
-WEEK_KNOTS = np.linspace(0, 7, 29)
 RANKING = 3.0  # The weight of the ranking loss beside the log loss.
-
-
-class Inputs(NamedTuple):
-    of_moment: Array
-    of_cell: Array
-    moment: Array
-    code: Array
-    named: Array  # By moment: 0 where the categories' own terms are dropped.
 
 
 class Pass(NamedTuple):
@@ -63,15 +41,15 @@ class Net:
     def fit(self, signals: Signals, truth: Array, seed: int) -> Weights:
         random = np.random.default_rng(seed)
         sample = signals.take(random.integers(len(signals), size=5000))
-        scales = {"moment_scale": _scale(sample.of_moment), "cell_scale": _scale(sample.of_cell)}
+        scales = scales_of(sample)
         known = truth.shape[1]
-        weights = initial(_inputs(scales, sample, known, np.ones(len(sample))), known, random)
+        weights = initial(inputs_of(scales, sample, known, np.ones(len(sample))), known, random)
         pace, spread = ({name: np.zeros_like(array) for name, array in weights.items()} for _ in range(2))
         steps = int(np.clip(EPOCHS * len(signals) / BATCH, FEWEST_STEPS, MOST_STEPS))
         decay = self.decay * (10_000 / max(len(signals), 3_000)) ** 0.5
         for step in range(1, steps + 1):
             batch = random.integers(len(signals), size=BATCH)
-            inputs = _inputs(scales, signals.take(batch), known, random.random(BATCH) > NAMELESS)
+            inputs = inputs_of(scales, signals.take(batch), known, random.random(BATCH) > NAMELESS)
             rate = LEARNING_RATE * min(step / 30, 1) * (1 - step / (steps + 1))
             for name, gradient in gradients(weights, inputs, truth[batch]).items():  # AdamW.
                 pace[name] += 0.1 * (gradient - pace[name])
@@ -82,67 +60,10 @@ class Net:
 
     def logits(self, weights: Weights, signals: Signals) -> Array:
         known = len(weights["embedding"]) - 1
-        result = forward(weights, _inputs(weights, signals, known, np.ones(len(signals))))
+        result = forward(weights, inputs_of(weights, signals, known, np.ones(len(signals))))
         logits = result.cold[:, signals.codes]
         logits[signals.moment, signals.column] = result.warm
         return logits
-
-
-def _squash(signals: Array) -> Array:
-    squashed: Array = np.copysign(np.log1p(8 * np.abs(signals)), signals).T
-    return squashed
-
-
-def _scale(signals: Array) -> Array:
-    squashed = _squash(signals)
-    return np.stack([squashed.mean(0), squashed.std(0) + 0.3])
-
-
-def _between(values: Array, knots: Array) -> Array:
-    """A column for each knot; a value is shared between the two around it."""
-    places = np.arange(len(knots), dtype=np.float32)
-    place = np.interp(values, knots, places).astype(np.float32)
-    shares: Array = (1 - np.abs(place[:, None] - places)).clip(0)
-    return shares
-
-
-def _inputs(scales: Weights, signals: Signals, known: int, named: Array) -> Inputs:
-    of_moment, of_cell = (
-        (_squash(values) - scales[name][0]) / scales[name][1]
-        for name, values in (("moment_scale", signals.of_moment), ("cell_scale", signals.of_cell))
-    )
-    code, width = signals.codes[signals.column], min(known, CONTEXT)
-    counts = np.log1p(signals.of_cell[[COUNT_IN_DAYS, COUNT_IN_WEEKS]])
-    state = [
-        np.ones_like(counts[0]),
-        *np.exp(-(RECENCIES * signals.of_cell[AGE]).clip(max=20)),
-        *counts,
-        np.log(signals.of_cell[COUNT]),
-    ]
-    states = np.zeros((len(signals), width + 1, len(state)), np.float32)
-    states[signals.moment, code.clip(max=width)] = np.stack(state, 1)
-    context = np.concatenate([states[:, :width], np.arange(width)[:, None] == signals.recent[:, None]], 2)
-    named = named.astype(np.float32)[:, None]
-    day, weekday, month_day, days_left = signals.of_moment[CALENDAR]
-    dates = [
-        value.astype(int)[:, None] == np.arange(count)
-        for value, count in ((day * 8, 8), (weekday, 7), (month_day, 31), (days_left, 7))
-    ]
-    ages = [_between(signals.of_moment[age], AGE_KNOTS) for age in (AGE, AGE_OF_FIRST)]
-    of_moment = np.hstack(
-        [
-            of_moment,
-            context.reshape(len(signals), -1) * named,
-            signals.swells.T,
-            *dates,
-            *ages,
-            _between(weekday, WEEK_KNOTS),
-        ]
-    )
-    tides = signals.tides[:, signals.hour[signals.moment], signals.column]
-    tides[SHARES] = tides[SHARES] / 2 + 1  # The usual ones then lie around zero, like the rest.
-    of_cell = np.hstack([of_cell, tides.T])
-    return Inputs(of_moment, of_cell, signals.moment, code, named)
 
 
 def initial(inputs: Inputs, known: int, random: np.random.Generator) -> Weights:

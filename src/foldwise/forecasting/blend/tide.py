@@ -1,7 +1,7 @@
 """What all users' arrivals say about a coming window: which categories are rising, and when they come.
 
 Only hours that ended by the moment are read. Every signal is the logarithm of a ratio, so that it means the
-same for a table of any size, and is near zero where there is little to go on.
+same for a table of any size.
 """
 
 from collections.abc import Sequence
@@ -35,9 +35,10 @@ class Tides:
         rows = pl.concat([each, together], how="diagonal").sort("category", "hour")
         stream, hour, events = (rows[name].to_numpy() for name in ("category", "hour", "events"))
         names = np.arange(len(categories) + 1)
-        streams = Streams(names, names, np.searchsorted(stream, np.append(names, len(names))), hour * HOUR)
-        self.streams, self.window = streams, max(window, HOUR)
-        self.fading = streams.fading_sums(events[:, None].repeat(len(HALF_LIVES), 1), HALF_LIVES)
+        starts = np.searchsorted(stream, np.append(names, len(names)))
+        self.streams = Streams(np.zeros_like(names), names, starts, hour * HOUR)
+        self.window = max(window, HOUR)
+        self.fading = self.streams.fading_sums(events[:, None].repeat(len(HALF_LIVES), 1), HALF_LIVES)
         self.totals = np.append(0, np.cumsum(events))
 
     def at(self, hours: Array) -> tuple[Array, Array]:
@@ -57,7 +58,7 @@ def _read(
     starts: Array, times: Array, sums: Array, totals: Array, now: Array, months: Array, window: int
 ) -> tuple[Array, Array]:
     """The fading counts and the `SWELLS`, each by hour and stream."""
-    fading = np.zeros((len(HALF_LIVES), len(now), len(starts) - 1))
+    fading = np.zeros((len(HALF_LIVES), len(now), len(starts) - 1), np.float32)
     swells = np.zeros((len(SWELLS), len(now), len(starts) - 1), np.float32)
     begin = times[starts[-2]]
     for at in range(len(now)):
@@ -80,6 +81,7 @@ def _read(
                 swells[life, at, stream] = _ratio(fading[life, at, stream], pace * filled[life])
             swells[USUAL, at, stream] = _lift(past, now[at], weeks, begin, window)
             swells[USUAL + 1, at, stream] = _lift(past, now[at], months[at], begin, window)
+            # The last week, against the usual pace or that week a month ago: a monthly peak is no surge.
             if months[at, 0] - WEEK >= begin:
                 usual = _count(past, months[at, 0] - WEEK, months[at, 0])
                 usual = max(usual, pace * np.log(2) * WEEK / DAY)
