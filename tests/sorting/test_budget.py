@@ -1,12 +1,16 @@
 import random
 
+import numpy as np
 import pytest
 
 from foldwise.sorting.budget import Ease
 from foldwise.sorting.decision import Reason
 from foldwise.sorting.ledger import Ledger
+from foldwise.sorting.memory import Memory
 from foldwise.sorting.replay import Example, replay
+from foldwise.sorting.signals import CHOICE
 from foldwise.sorting.sorter import Sorter
+from foldwise.sorting.standing import standing_of
 
 DAY = 86400
 BUDGETS = (0.01, 0.02, 0.05, 0.1)
@@ -148,3 +152,11 @@ def test_a_folder_loses_its_proof_with_the_guesses_that_gave_it():
 def test_sure_guesses_that_are_often_wrong_stop_filing_whatever_the_others_do():
     ledger = ledger_of((Ease.VARIED, 0.8, 400, 100), (Ease.VARIED, 0.998, 90, 10))
     assert ledger.threshold(0.02, Ease.VARIED) > 1
+
+
+def test_a_folder_that_holds_all_mail_stays_suspect_when_lessons_are_taught_again(post):
+    memory = Memory()
+    for number in [*range(100), *range(50)]:
+        tokens = post.mail(number, f"topic{number}", "All").features.tokens
+        memory.add(number + 1, tokens, memory.numbers_of(("All",)), number, 1.0, np.zeros(0, CHOICE))
+    assert standing_of(memory.past, post.mail(101, "new", "All").features, memory.numbers["All"]).by_default

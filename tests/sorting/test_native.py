@@ -1,5 +1,7 @@
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +10,8 @@ from foldwise.sorting import ranker
 from foldwise.sorting.arrays import Floats
 from foldwise.sorting.native import kernel, loading
 from foldwise.sorting.signals import CHOICE, SIGNALS, UNIT
+
+ROOT = Path(__file__).parents[2]
 
 
 def total(values: Floats, start: float) -> float:
@@ -84,3 +88,14 @@ def test_the_ranker_and_its_gradient_agree_with_numpy():
 def test_an_array_of_another_layout_is_refused(values):
     with pytest.raises(TypeError, match="values of total"):
         kernel(total)(values, 0.0)
+
+
+def test_kernels_keep_inside_their_arrays_and_agree_with_plain_python():
+    compiled, plain = (
+        json.loads(
+            subprocess.check_output([sys.executable, "-m", "tests.sorting.shuffled_calls", mode], cwd=ROOT)
+        )
+        for mode in ("compiled", "plain")
+    )
+    assert len(set(plain)) > 15
+    assert compiled == pytest.approx(plain, abs=0.005)

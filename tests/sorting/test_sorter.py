@@ -153,3 +153,9 @@ def test_features_survive_packing(post):
     ).features
     assert Features.unpack(features.pack()) == features
     assert (features.reply, features.listed) == (True, True)
+
+
+@pytest.mark.parametrize("end", [0, 20, 60, -1])
+def test_features_that_are_cut_short_are_refused(post, end):
+    with pytest.raises(FoldwiseError, match="damaged"):
+        Features.unpack(post.mail(0, "bills", "Bills").features.pack()[:end])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from threading import Thread
 from typing import Any, TypeVar
 
+from foldwise.errors import FoldwiseError
 from foldwise.mail.message import Message
 from foldwise.mailboxes.file_tree import FileTree
 from foldwise.mailboxes.maildir import Maildir
@@ -34,12 +35,16 @@ def spread(work: Callable[[Batch], Result], batches: Iterable[Batch], workers: i
         yield from map(work, batches)
         return
 
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (work,))
     try:
         yield from pool.map(_work_in_worker, batches)
+    except BrokenExecutor as error:
+        raise FoldwiseError(
+            "A process that was reading the mail was killed, perhaps for want of memory."
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

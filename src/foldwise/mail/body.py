@@ -15,7 +15,7 @@ STUB_LENGTH = 400  # A shorter plain alternative may say no more than "view this
 # The parser's own decoders reject base64 with a footer and drop the 8-bit bytes of quoted-printable.
 # Under another name the field is ours to act on.
 _ENCODING_FIELD = re.compile(rb"\n(?i:content-transfer-encoding):")
-_OUR_ENCODING_FIELD = "Undecoded"
+_OUR_ENCODING_FIELD = "X-Undecoded-Transfer"
 _BARE_TEXT = re.compile(r"(?ai)(text/plain|text/html)(?: ?;(?!.*name).*)?")  # No parts, and no file.
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 
@@ -56,7 +56,8 @@ def _text_of(part: PyMimePart, attachments: list[str], from_html: FromHtml) -> s
     if part.disposition == "attachment":
         return ""
     fields = _field(part, "content-type"), _field(part, _OUR_ENCODING_FIELD)
-    return _decoded(part.content, part.content_type, *fields, from_html)
+    content = part.content.replace(f"\n{_OUR_ENCODING_FIELD}:".encode(), b"\nContent-Transfer-Encoding:")
+    return _decoded(content, part.content_type, *fields, from_html)
 
 
 def _decoded(data: bytes, kind: str, type_field: str, encoding_field: str, from_html: FromHtml) -> str:

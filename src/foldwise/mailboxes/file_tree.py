@@ -99,7 +99,7 @@ def _folder_name(levels: tuple[str, ...]) -> str:
 
 def _find_mboxes(directory: Path, filenames: list[str]) -> set[str]:
     """A file of one message may start with a separator too. Then its name is a number, not a folder's."""
-    named, single, several = set(), set(), set()
+    named, single, several = set[str](), set[str](), set[str]()
     for name in filenames:
         if name.lower().endswith(".eml") or not _starts_like_mbox(f"{directory}/{name}"):
             continue

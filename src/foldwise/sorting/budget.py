@@ -34,6 +34,7 @@ OPEN, RIGHT, WRONG = range(3)
 
 WINDOW = 1000  # Guesses that count as evidence: the latest.
 LEVELS = 256  # Steps of confidence.
+LEAST_CONFIDENCE = 0.5  # Below it nothing is moved, whatever the budget.
 BROAD = int(0.7 * LEVELS)
 SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
 WORST_RISK = 2.5  # No single move may be riskier than this many budgets, however good the average.
@@ -46,7 +47,9 @@ Evidence = Annotated[NDArray[np.void], Rows(EVIDENCE)]
 @helper
 def _count(guesses: Guesses, place: int, evidence: Evidence, ease: int, times: int) -> None:
     guess, window = guesses[place], evidence[ease]
-    is_checked = guess["verdict"] != OPEN and guess["folder"] > LEFT and guess["confidence"] >= 0.5
+    is_checked = (
+        guess["verdict"] != OPEN and guess["folder"] > LEFT and guess["confidence"] >= LEAST_CONFIDENCE
+    )
     if is_checked and guess["ease"] <= ease and place >= window["oldest"]:
         level = int(min(guess["confidence"] * LEVELS, LEVELS - 1))
         window["count"] += times
@@ -96,7 +99,7 @@ def earned_threshold(evidence: Evidence, ease: int, budget: float) -> float:
         expected += made[level] * (1 - (level + 0.5) / LEVELS)
     prior_errors, prior_expected = 12.0, 12 * expected / errors
     threshold, moves, errors, expected = np.inf, 0, 0.0, 0.0
-    for level in range(LEVELS - 1, LEVELS // 2 - 1, -1):
+    for level in range(LEVELS - 1, int(LEAST_CONFIDENCE * LEVELS) - 1, -1):
         risk = 1 - (level + 0.5) / LEVELS
         moves += made[level]
         errors += wrong[level]

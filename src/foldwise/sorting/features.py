@@ -10,6 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
+from foldwise.errors import FoldwiseError
 from foldwise.mail.message import Message
 from foldwise.sorting.arrays import TOKEN, Tokens
 from foldwise.sorting.words import BODY, KEY, PEOPLE, SUBJECT, hash_words
@@ -18,6 +19,7 @@ MAX_TEXT = 6000
 MAX_BODY_WORDS = 200
 MAX_SUBJECT_WORDS = 30
 MAX_PEOPLE = 30
+MAX_TOKENS = 500  # Above what those allow.
 
 # Keys name groups of mail that tend to go to one place. They are the first tokens, in this order.
 ALL, SENDER, CIRCLE, AUDIENCE, DOMAIN, PATTERN, SERIES, THREAD, THREAD_ROOT = range(9)
@@ -54,11 +56,13 @@ class Features(NamedTuple):
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
-        identity, arrived, listed, reply, addressed, length = HEADER.unpack_from(data)
+        identity, arrived, listed, reply, addressed, length = HEADER.unpack_from(data.ljust(HEADER.size))
         end = HEADER.size + length
-        return cls(
-            identity.hex(), arrived, data[HEADER.size : end].decode(), listed, reply, addressed, data[end:]
-        )
+        tokens, spare = divmod(len(data) - end, TOKEN.itemsize)
+        if spare or not KEYS <= tokens <= MAX_TOKENS:  # The kernels count on it.
+            raise FoldwiseError("A stored lesson is damaged. No mail was harmed; run `foldwise rebuild`.")
+        sender = data[HEADER.size : end].decode(errors="replace")
+        return cls(identity.hex(), arrived, sender, listed, reply, addressed, data[end:])
 
 
 def _hash_names(names: Iterable[str], field: int, salts: Iterable[int]) -> bytes:

@@ -18,7 +18,7 @@ DEPTH = 64  # Postings kept for a token; a power of two.
 EFFORT = 3000  # Postings read for a message, after which only rare tokens count.
 RARE = 12
 LINE = 16  # Postings in a cache line.
-TOKEN, COUNT, START = range(3)  # Columns of the table. A token's count is 0 only in an empty slot.
+HASH, COUNT, START = range(3)  # Columns of the table. A token's count is 0 only in an empty slot.
 # Places in `sizes`: how much of the table and of the postings is in use. At FREE + n is the end of
 # the latest spare block of n postings, and each spare block holds the end of the one before.
 TOKENS, POSTINGS, FREE = range(3)
@@ -44,7 +44,7 @@ def _first_slot(table: Table, token: int) -> np.uint64:
 def find_slot(table: Table, token: int) -> np.uint64:
     """The token's slot, or the empty one where it would go."""
     slot = _first_slot(table, token)
-    while table[slot, COUNT] and table[slot, TOKEN] != np.int64(token) >> 2:
+    while table[slot, COUNT] and table[slot, HASH] != np.int64(token) >> 2:
         slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
     return slot
 
@@ -95,7 +95,7 @@ def post(index: Index, terms: Terms, lesson: int) -> None:
         slot = find_slot(table, term["token"])
         count = table[slot, COUNT]
         if count < DEPTH and count & (count - 1) == 0:
-            table[slot, TOKEN] = term["token"] >> 2
+            table[slot, HASH] = term["token"] >> 2
             table[slot, START] = _enlarge(index, table[slot, START], count)
             index.sizes[TOKENS] += count == 0
         level = max(1, int(term["weight"] * 255 + 0.5))
@@ -135,7 +135,7 @@ def with_room(index: Index, tokens: int) -> Index:
 def _fill(table: Table, rows: Table) -> None:
     for row in rows:
         if row[COUNT]:
-            slot = find_slot(table, row[TOKEN] << 2)
+            slot = find_slot(table, (int(row[HASH]) & 0x3FFFFFFF) << 2)
             for column in range(3):
                 table[slot, column] = row[column]
 

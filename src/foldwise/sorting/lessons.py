@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from foldwise.sorting.arrays import Floats, Tokens
 from foldwise.sorting.index import Index
-from foldwise.sorting.native import Rows
+from foldwise.sorting.native import Rows, helper
 
 GONE, LEFT = 0, 1  # The first two folders: a sink for unlearned lessons, and the inbox.
 RIVALS = 2
@@ -53,3 +53,12 @@ class Past(NamedTuple):
     folders: Folders
     cosines: Floats  # Room to work in, by lesson. It is left zero.
     tallies: Tallies  # Room to work in, by folder.
+
+
+@helper
+def live_lessons(past: Past) -> int:
+    """Those that were not replaced or unlearned."""
+    total = 0
+    for folder in past.folders:
+        total += folder["lessons"]
+    return total

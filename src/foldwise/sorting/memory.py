@@ -112,7 +112,7 @@ class Memory:
 
     def rename(self, old: str, new: str) -> None:
         """Merges the two if `new` is a folder already."""
-        if old == new or old not in self.numbers:
+        if old in (new, LEAVE) or old not in self.numbers:
             return
         number = self.numbers.pop(old)
         if (kept := self.numbers.get(new)) is None:
@@ -120,11 +120,16 @@ class Memory:
             return
         for folders in (self.past.homes, self.past.lessons["rivals"]):
             folders[folders == number] = kept
-        self.past.folders["lessons"][kept] += self.past.folders["lessons"][number]
+        merged, source = self.past.folders[kept], self.past.folders[number]
+        merged["lessons"] += source["lessons"]
+        merged["first"], merged["last"] = (
+            min(merged["first"], source["first"]),
+            max(merged["last"], source["last"]),
+        )
         self._close(number)
 
     def drop(self, folder: str) -> None:
-        if number := self.numbers.pop(folder, GONE):
+        if folder != LEAVE and (number := self.numbers.pop(folder, GONE)):
             self._forget(self.past.homes == number)
             self._close(number)
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from foldwise.sorting import snapshot
 from foldwise.sorting.blend import Blend
-from foldwise.sorting.budget import OPEN, RIGHT
+from foldwise.sorting.budget import LEAST_CONFIDENCE, OPEN, RIGHT
 from foldwise.sorting.decision import LEAVE, Candidate, Decision, Reason, Teacher
 from foldwise.sorting.explaining import explain
 from foldwise.sorting.features import Features
 from foldwise.sorting.ledger import CurvePoint, Ledger
 from foldwise.sorting.lessons import GONE, LEFT
 from foldwise.sorting.memory import Memory, short_identity
-from foldwise.sorting.ranker import Weights, shipped_weights
+from foldwise.sorting.ranker import SHAPE, Weights, shipped_weights
 from foldwise.sorting.stakes import Stakes
 from foldwise.sorting.standing import Standing, standing_of
 
@@ -31,6 +31,8 @@ class Sorter:
     """Deterministic, and free of I/O and clocks: the same calls give the same decisions."""
 
     def __init__(self, budget: float = 0.02, ranker: Weights | None = None) -> None:
+        if ranker is not None and ranker.shape != SHAPE:
+            raise ValueError(f"A ranker's shape is {SHAPE}, not {ranker.shape}.")
         self.budget = budget
         self._blend = Blend(shipped_weights() if ranker is None else ranker.copy(), Memory())
         self._ledger = Ledger()
@@ -54,7 +56,7 @@ class Sorter:
         folder = memory.numbers.get(decision.guess, GONE)
         judged, self._judged = self._judged, None
         is_judged = judged and judged[0] is features and judged[1] == folder
-        standing = judged[2] if judged and is_judged else standing_of(memory, features, folder)
+        standing = judged[2] if judged and is_judged else standing_of(memory.past, features, folder)
         self._blend.await_outcome(message, decision.workings)
         self._ledger.enter(message, folder, decision.confidence, standing.ease, standing.stranger)
         self._stakes.release(message)
@@ -113,6 +115,7 @@ class Sorter:
         }
 
     def snapshot(self) -> bytes:
+        """Keeps every lesson and guess, but the workings of only the latest open guesses."""
         parts = self._blend.to_arrays() | self._ledger.to_arrays() | self._stakes.to_arrays()
         return snapshot.pack(parts | {"budget": np.array(self.budget)})
 
@@ -129,9 +132,9 @@ class Sorter:
     def _judge(self, features: Features, folder: int, confidence: float) -> Reason:
         if folder == LEFT:
             return Reason.USUALLY_LEFT
-        if confidence < 0.5:
+        if not confidence >= LEAST_CONFIDENCE:  # Nor is NaN.
             return Reason.UNSURE
-        standing = standing_of(self._blend.memory, features, folder)
+        standing = standing_of(self._blend.memory.past, features, folder)
         self._judged = features, folder, standing
         threshold = self._ledger.threshold(self.budget, standing.ease, standing.stranger)
         if threshold > 1:

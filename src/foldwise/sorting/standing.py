@@ -9,8 +9,7 @@ from foldwise.sorting.budget import Ease
 from foldwise.sorting.features import AUDIENCE, KEYS, SENDER, SERIES, Features
 from foldwise.sorting.groups import find_habit
 from foldwise.sorting.index import depth, find_slot, latest
-from foldwise.sorting.lessons import Past
-from foldwise.sorting.memory import Memory
+from foldwise.sorting.lessons import Past, live_lessons
 from foldwise.sorting.native import helper, kernel
 from foldwise.sorting.words import BODY, PEOPLE, field_of
 
@@ -19,7 +18,7 @@ DOMINANT_SHARE = 0.9
 ROUTINE_RUN = 20
 SETTLED_LIST_RUN = 12
 TOPIC_TOKENS = 60  # A message's topic shows in its subject and opening.
-FACTS = 5  # The numbers that come before the groups.
+EASE, STRANGER, BY_DEFAULT, OVERRULED, BUSIEST_DAY, GROUPS = range(6)  # As in `Standing`.
 
 
 class Standing(NamedTuple):
@@ -33,30 +32,31 @@ class Standing(NamedTuple):
     groups: list[int]  # Those that a move puts at stake: the stream, then what may be a new topic.
 
 
-def standing_of(memory: Memory, features: Features, folder: int) -> Standing:
-    found = np.empty(FACTS + 1 + TOPIC_TOKENS, np.int64)
-    count = _find_standing(memory.past, len(memory), features.tokens, features.listed, folder, found)
+def standing_of(past: Past, features: Features, folder: int) -> Standing:
+    found = np.empty(GROUPS + 1 + TOPIC_TOKENS, np.int64)
+    count = _find_standing(past, features.tokens, features.listed, folder, found)
     ease, stranger, by_default, overruled, busiest_day, *groups = found[:count].tolist()
     return Standing(ease, stranger, by_default, overruled, busiest_day, groups)
 
 
 @kernel
-def _find_standing(past: Past, lessons: int, tokens: Tokens, listed: bool, folder: int, found: Longs) -> int:
+def _find_standing(past: Past, tokens: Tokens, listed: bool, folder: int, found: Longs) -> int:
     key = tokens[AUDIENCE if listed else SENDER]
     stream = find_habit(past, key, folder)
     if listed:
-        found[0] = Ease.LISTED
+        found[EASE] = Ease.LISTED
     elif stream.run >= ROUTINE_RUN or find_habit(past, tokens[AUDIENCE], folder).run >= ROUTINE_RUN:
-        found[0] = Ease.ROUTINE
+        found[EASE] = Ease.ROUTINE
     else:
-        found[0] = Ease.VARIED
-    found[1] = not stream.agreeing
-    found[2] = stream.agreeing < SENDER_PROOF and past.folders[folder]["lessons"] > DOMINANT_SHARE * lessons
-    found[3] = find_habit(past, tokens[SERIES], folder).overruled
-    found[4] = stream.busiest_day
+        found[EASE] = Ease.VARIED
+    found[STRANGER] = not stream.agreeing
+    is_dominant = past.folders[folder]["lessons"] > DOMINANT_SHARE * live_lessons(past)
+    found[BY_DEFAULT] = is_dominant and stream.agreeing < SENDER_PROOF
+    found[OVERRULED] = find_habit(past, tokens[SERIES], folder).overruled
+    found[BUSIEST_DAY] = stream.busiest_day
     if listed and stream.run >= SETTLED_LIST_RUN:
-        return FACTS  # This list has gone to one place whatever its topic.
-    found[FACTS], count = key, FACTS + 1
+        return GROUPS  # This list has gone to one place whatever its topic.
+    found[GROUPS], count = key, GROUPS + 1
     for token in tokens[KEYS : KEYS + TOPIC_TOKENS]:
         if _is_strange(past, token, folder):
             found[count] = np.int64(token >> 2) << 32 | folder

@@ -9,7 +9,7 @@ from foldwise.durations import WEEK
 from foldwise.sorting.arrays import Ints
 from foldwise.sorting.features import KEYS
 from foldwise.sorting.index import Terms, depth, latest
-from foldwise.sorting.lessons import GONE, Past
+from foldwise.sorting.lessons import GONE, Past, live_lessons
 from foldwise.sorting.native import Rows, helper, scratch
 from foldwise.sorting.shortlist import GROUPS, SHORTLIST, SLOW_DECAY, group_slot
 from foldwise.sorting.words import field_of
@@ -60,9 +60,7 @@ def count_groups(past: Past, terms: Terms, chosen: Ints, now: float, votes: Grou
 def count_words(past: Past, terms: Terms, chosen: Ints, votes: WordVotes) -> None:
     """By field, way of adding up, and place in the shortlist."""
     lanes, rarity = scratch(len(past.folders), np.int64), scratch(SHORTLIST, np.float32)
-    lessons = 1
-    for folder in past.folders:
-        lessons += folder["lessons"]
+    lessons = live_lessons(past) + 1
     for place in range(len(chosen)):
         lanes[chosen[place]] = 1 << 8 * place
         rarity[place] = lessons / past.folders[chosen[place]]["lessons"]

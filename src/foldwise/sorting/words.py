@@ -69,7 +69,7 @@ def _hash_words(codes: Tokens, field: int, tokens: Tokens) -> int:
             counts[places[slot] - 1] += 1
         length = letters = word = 0
     for place in range(found):
-        tokens[place] += (counts[place] > 1) + (counts[place] > 2) + (counts[place] > 4)
+        tokens[place] += int(counts[place] > 1) + (counts[place] > 2) + (counts[place] > 4)
     return found
 
 

@@ -6,6 +6,8 @@ So numba compiles each kernel once (`compiling`), and later runs only load the r
 
 from collections.abc import Callable
 from functools import update_wrapper
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, NamedTuple, SupportsIndex, TypeVar, cast
 
 import numpy as np
@@ -14,6 +16,10 @@ from numpy.typing import DTypeLike, NDArray
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 HELPERS: list[Callable[..., Any]] = []
+PACKAGE = Path(__file__).parent.parent
+SOURCES = [*PACKAGE.glob("*.py"), *PACKAGE.glob("native/*.py"), PACKAGE.parent / "durations.py"]
+# Read now: were it read at a kernel's first call, an upgrade in between would pass old code off as new.
+SOURCE_DIGEST = sha256(b"".join(map(Path.read_bytes, sorted(SOURCES)))).hexdigest()
 
 
 class Rows(NamedTuple):

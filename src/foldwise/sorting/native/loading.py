@@ -14,7 +14,8 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-SOURCES = Path(__file__).parent.parent
+from foldwise.sorting.native import PACKAGE, SOURCE_DIGEST
+
 C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
 
 _lock = threading.Lock()  # LLVM's engine is for one thread at a time.
@@ -33,15 +34,14 @@ def load(function: Callable[..., Any]) -> Callable[[tuple[object, ...]], Any]:
 
 @cache
 def _engine() -> tuple[llvm.ExecutionEngine, llvm.TargetMachine, bytes]:
-    """With a digest of all that the machine code depends on."""
+    """With a line that names all that the machine code depends on."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
-    recipe = hashlib.sha256(f"{cpu} {features} {llvmlite.__version__} {object.__basicsize__}".encode())
-    for source in sorted([*SOURCES.glob("*.py"), *SOURCES.glob("native/*.py")]):
-        recipe.update(source.read_bytes())
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine), machine, recipe.digest()
+    python = sys.implementation.cache_tag, object.__basicsize__
+    recipe = f"{SOURCE_DIGEST} {cpu} {features} {llvmlite.__version__} {python}".encode()
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine), machine, recipe
 
 
 def _object_code(
@@ -77,7 +77,7 @@ def _explain_the_wait() -> None:
 
 
 def _cache_folders() -> Iterator[Path]:
-    yield SOURCES / "__pycache__"
+    yield PACKAGE / "__pycache__"
     from platformdirs import user_cache_path
 
     yield user_cache_path("foldwise")  # For an installation that this user cannot write to.
