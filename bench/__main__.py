@@ -16,6 +16,7 @@ def benchmarks(data: Path, work: Path, torch: str | None) -> list[list[object]]:
         ["outlook_speed"],
         ["web", work / "web"],
         ["provider", work / "provider", *mailboxes],
+        ["provider_growth", *mailboxes],
         ["provider_delivery"],
         ["forecast", "size"],
         ["forecast", "million"],

@@ -41,6 +41,8 @@ def measure(*command: object, runs: int = 3, stdin: Path = Path(os.devnull)) -> 
 
 
 def time_replay(name: str, source: Path, scratch: Path, runs: int) -> None:
+    for path in filter(Path.is_file, source.rglob("*")):
+        path.read_bytes()  # Into the page cache, or whoever ran first would pay for both.
     ours = measure(FOLDWISE, "replay", source, "--decisions", scratch / "decisions.csv", runs=runs)
     peer = measure(sys.executable, "-m", "bench.vowpal", source, runs=runs)
     print(f"replay {name:28} {ours} | Vowpal Wabbit {peer} | {peer.wall / ours.wall:.2f} times", flush=True)
