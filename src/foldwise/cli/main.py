@@ -1,5 +1,7 @@
 """The `foldwise` command. Each subcommand's module is imported only when it is run."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -85,5 +87,6 @@ def main() -> None:
     """Foldwise learns how you file mail, files what is safe, and says what is coming."""
     # No command gains from NumPy's threads, and they spin on a core while it starts.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # Spares a last search for garbage, which is a tenth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Mail comes in scripts that the terminal may lack.
