@@ -17,7 +17,6 @@ from foldwise.sorting.words import FIELDS, field_of
 DEPTH = 64  # Postings kept for a token; a power of two.
 EFFORT = 3000  # Postings read for a message, after which only rare tokens count.
 RARE = 12
-LINE = 16  # Postings in a cache line.
 HASH, COUNT, START = range(3)  # Columns of the table. A token's count is 0 only in an empty slot.
 # Places in `sizes`: how much of the table and of the postings is in use. At FREE + n is the end of
 # the latest spare block of n postings, and each spare block holds the end of the one before.
@@ -74,8 +73,7 @@ def look_up(index: Index, tokens: Tokens, lessons: int, terms: Terms) -> None:
         if place >= KEYS:
             length *= read < EFFORT or length <= RARE
             read += length
-        for line in range(start, start + length, LINE):
-            prefetch(index.postings, line)
+        prefetch(index.postings, start + (table[slot, COUNT] & (DEPTH - 1)))  # Where `post` will write.
         rarity = np.log(np.float32(lessons + 20) / np.float32(table[slot, COUNT] + 2))
         term["weight"] = rarity * np.float32(2 + (token & 3)) / np.float32(100 + place)
         term["token"], term["start"], term["end"] = token, start, start + length

@@ -16,6 +16,7 @@ from foldwise.sorting.words import BODY, field_of
 BODY_SHARE = 0.7  # Of a cosine; subject and people split the rest.
 FAINT = 0.01  # Lessons less alike than this are ignored.
 LEARNING_RATE = 10.0
+LINE = 16  # Postings in a cache line.
 
 
 @helper
@@ -43,6 +44,9 @@ def tally_likeness(past: Past, terms: Terms, now: float) -> None:
 @helper
 def _find_alike(past: Past, terms: Terms, alike: Tokens) -> np.uint64:
     """Lists the lessons that are not faint, and leaves their cosines in `past`. Gives how many they are."""
+    for term in terms:
+        for line in range(term["start"], term["end"], LINE):
+            prefetch(past.lookup.postings, line)
     cosines, found = past.cosines, np.uint64(0)
     for term in terms[KEYS:]:
         share = BODY_SHARE if field_of(term["token"]) == BODY else (1 - BODY_SHARE) / 2

@@ -18,6 +18,11 @@ SECOND_BIAS = SECOND + WIDTH
 OUTPUT = SECOND_BIAS + 1
 SHAPE = (OUTPUT + 1, WIDTH)
 Weights = Annotated[NDArray[np.float32], Rows(np.float32, (WIDTH,))]
+# One choice on its way through the network.
+PASS = np.dtype(
+    [("first", "f4", WIDTH), ("second", "f4", WIDTH), ("signals", "f4", SIGNALS), ("probability", "f4")]
+)
+Passes = Annotated[NDArray[np.void], Rows(PASS)]
 RANKED = 4  # Three folders and "leave it".
 RANK = np.dtype([("folder", "<u4"), ("probability", "<f4")])
 Ranking = Annotated[NDArray[np.void], Rows(RANK)]
@@ -48,59 +53,49 @@ def _layer(weights: Weights, start: int, inputs: Floats, outputs: Floats) -> Non
 
 
 @helper
-def _score(weights: Weights, choice: np.void, signals: Floats, first: Floats, second: Floats) -> float:
-    """Fills in the values of each layer."""
-    for column in range(SIGNALS):
-        signals[column] = np.float32(choice["signals"][column]) / np.float32(UNIT)
-    _layer(weights, 0, signals, first)
-    _layer(weights, SECOND, first, second)
-    score = np.float32(0)
-    for unit in range(WIDTH):
-        score += second[unit] * weights[OUTPUT, unit]
-    return float(score)
-
-
-@helper
-def _forward(weights: Weights, choices: Choices, probabilities: Floats) -> None:
-    signals = scratch(SIGNALS, np.float32)
-    first, second = scratch(WIDTH, np.float32), scratch(WIDTH, np.float32)
+def _forward(weights: Weights, choices: Choices, passes: Passes) -> None:
     top, total = -1e30, 0.0
     for row in range(len(choices)):
-        probabilities[row] = _score(weights, choices[row], signals, first, second)
-        top = max(top, probabilities[row])
-    for row in range(len(choices)):
-        probabilities[row] = np.exp(probabilities[row] - top)
-        total += probabilities[row]
-    for row in range(len(choices)):
-        probabilities[row] /= total
+        signals, first, second = passes[row]["signals"], passes[row]["first"], passes[row]["second"]
+        for column in range(SIGNALS):
+            signals[column] = np.float32(choices[row]["signals"][column]) / np.float32(UNIT)
+        _layer(weights, 0, signals, first)
+        _layer(weights, SECOND, first, second)
+        score = np.float32(0)
+        for unit in range(WIDTH):
+            score += second[unit] * weights[OUTPUT, unit]
+        passes[row]["probability"], top = score, max(top, score)
+    for each in passes:
+        each["probability"] = np.exp(np.float32(each["probability"] - top))
+        total += each["probability"]
+    for each in passes:
+        each["probability"] /= total
 
 
 @kernel
 def _rank(weights: Weights, choices: Choices, ranking: Ranking) -> None:
-    probabilities = scratch(len(choices), np.float32)
-    _forward(weights, choices, probabilities)
+    passes = scratch(len(choices), PASS)
+    _forward(weights, choices, passes)
     for entry in ranking:
         best = 0
         for row in range(len(choices) - 1):
-            if probabilities[row] > probabilities[best]:
+            if passes[row]["probability"] > passes[best]["probability"]:
                 best = row
-        entry["folder"], entry["probability"] = choices[best]["folder"], probabilities[best]
-        probabilities[best] = -1
+        entry["folder"], entry["probability"] = choices[best]["folder"], passes[best]["probability"]
+        passes[best]["probability"] = -1
 
 
 @kernel
 def descend(weights: Weights, choices: Choices, right: int, rate: float) -> None:
     """One step of gradient descent on the log loss, in place."""
-    probabilities = scratch(len(choices), np.float32)
-    _forward(weights, choices, probabilities)
-    signals = scratch(SIGNALS, np.float32)
-    first, second = scratch(WIDTH, np.float32), scratch(WIDTH, np.float32)
+    passes = scratch(len(choices), PASS)
+    _forward(weights, choices, passes)
     first_step, second_step = scratch(WIDTH, np.float32), scratch(WIDTH, np.float32)
     for row in range(len(choices)):
-        error = (row == right) - probabilities[row]
+        error = (row == right) - passes[row]["probability"]
         if abs(error) < 0.002:
             continue
-        _score(weights, choices[row], signals, first, second)
+        signals, first, second = passes[row]["signals"], passes[row]["first"], passes[row]["second"]
         step = np.float32(rate * error)
         for unit in range(WIDTH):
             second_step[unit] = step * weights[OUTPUT, unit] * (second[unit] > 0)
