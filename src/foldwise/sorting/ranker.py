@@ -64,7 +64,7 @@ def _forward(weights: Weights, choices: Choices, passes: Passes) -> None:
         score = np.float32(0)
         for unit in range(WIDTH):
             score += second[unit] * weights[OUTPUT, unit]
-        passes[row]["probability"], top = score, max(top, score)
+        passes[row]["probability"], top = score, max(top, float(score))
     for each in passes:
         each["probability"] = np.exp(np.float32(each["probability"] - top))
         total += each["probability"]
