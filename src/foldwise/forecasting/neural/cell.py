@@ -58,7 +58,9 @@ def _backward(kept: Any, errors: tuple[jax.Array, State]) -> tuple[Any, ...]:
         return (by_c * f * keep, by_sums @ recurrent * keep), by_sums
 
     by_state, by_sums = jax.lax.scan(step, errors[1], (errors[0], keep, sums, cells), reverse=True)
-    by_weights = joined.reshape(-1, len(weights)).T @ by_sums.reshape(-1, 4 * width)
+    # Transposed beforehand, the product goes to XLA's faster library.
+    transposed = jax.lax.optimization_barrier(joined.reshape(-1, len(weights)).T)  # type: ignore[no-untyped-call]
+    by_weights = transposed @ by_sums.reshape(-1, 4 * width)
     return by_sums @ weights[:-width].T, by_weights, None, by_state
 
 
