@@ -94,7 +94,7 @@ def main(maildir: Path) -> None:
         (raw.replace(b"Message-ID: <", b"Message-ID: <new"), folder)
         for raw, folder in read_maildir(maildir, NEW_MESSAGES)
     ]
-    with tempfile.TemporaryDirectory(dir=maildir.parent) as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         os.environ["FOLDWISE_HOME"] = scratch
         with create_account("bench", str(maildir.resolve())) as account:
             timed("the first sync", lambda _: sync(account, now))

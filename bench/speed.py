@@ -41,10 +41,17 @@ def measure(*command: object, runs: int = 3, stdin: Path = Path(os.devnull)) -> 
 
 
 def time_replay(name: str, source: Path, scratch: Path, runs: int) -> None:
-    for path in filter(Path.is_file, source.rglob("*")):
-        path.read_bytes()  # Into the page cache, or whoever ran first would pay for both.
-    ours = measure(FOLDWISE, "replay", source, "--decisions", scratch / "decisions.csv", runs=runs)
-    peer = measure(sys.executable, "-m", "bench.vowpal", source, runs=runs)
+    """They take turns, so that a slow minute costs both. The median of each."""
+    # Into the page cache, or whoever ran first would pay for both.
+    subprocess.run(
+        ["find", source, "-type", "f", "-exec", "cat", "{}", "+"], stdout=subprocess.DEVNULL, check=True
+    )
+    commands = (
+        (FOLDWISE, "replay", source, "--decisions", scratch / "decisions.csv"),
+        (sys.executable, "-m", "bench.vowpal", source),
+    )
+    turns = [[measure(*command, runs=1) for command in commands] for _ in range(runs)]
+    ours, peer = (sorted(costs)[runs // 2] for costs in zip(*turns, strict=True))
     print(f"replay {name:28} {ours} | Vowpal Wabbit {peer} | {peer.wall / ours.wall:.2f} times", flush=True)
 
 
@@ -63,14 +70,14 @@ def main(data: Path, work: Path, huge: bool) -> None:
         maildirs = [
             pool.submit(write_maildir, work / f"simulated-{size[0]}", *size).result() for size in sizes
         ]
-    with tempfile.TemporaryDirectory(dir=work) as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         os.environ["FOLDWISE_HOME"] = scratch
         print(f"{'--help':12} {measure(FOLDWISE, '--help', runs=5)}")
         for name in ("filed/lokay-m", "filed/beck-s", "filed/kaminski-v", "lists-2019", "newsgroups"):
-            time_replay(name, data / name, Path(scratch), runs=3)
+            time_replay(name, data / name, Path(scratch), runs=7)
         for (messages, folders), maildir in zip(sizes, maildirs, strict=True):
             print(f"\n{messages:,} simulated messages in {folders} folders")
-            time_replay(maildir.name, maildir, Path(scratch), runs=3 if messages < 100_000 else 1)
+            time_replay(maildir.name, maildir, Path(scratch), runs=7 if messages < 100_000 else 1)
             time_account(maildir)
             subprocess.run([sys.executable, "-m", "bench.library", maildir], check=True)
 
