@@ -1,4 +1,4 @@
-"""Every timed benchmark in turn, in about a quarter of an hour: `python -m bench DATA WORK`. Use a quiet machine."""
+"""Every timed benchmark in turn, in about 15 minutes: `python -m bench DATA WORK`. Use a quiet machine."""
 
 import argparse
 import subprocess
