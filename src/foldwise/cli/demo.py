@@ -44,7 +44,6 @@ def command(directory: Path | None, as_json: bool) -> None:
     if not as_json:
         say(f"Wrote a year of invented mail, {count:,} messages, to {mail}")
         say("No person or firm in it is real. Everything below is the real code's work on it.")
-        say("The first run after installing also compiles the sorter, which can take half a minute.")
         _step("replay: what Foldwise would have done with this mail")
     with progress() as report:
         replayed = replay_source(open_source(mail), choose_learner(), DAY, report)
