@@ -55,8 +55,10 @@ class Sorter:
         memory, message = self._blend.memory, short_identity(features.identity)
         folder = memory.numbers.get(decision.guess, GONE)
         judged, self._judged = self._judged, None
-        is_judged = judged and judged[0] is features and judged[1] == folder
-        standing = judged[2] if judged and is_judged else standing_of(memory.past, features, folder)
+        if judged and judged[0] is features and judged[1] == folder:
+            standing = judged[2]
+        else:
+            standing = standing_of(memory.past, features, folder)
         self._blend.await_outcome(message, decision.workings)
         self._ledger.enter(message, folder, decision.confidence, standing.ease, standing.stranger)
         self._stakes.release(message)
