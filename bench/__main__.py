@@ -11,16 +11,16 @@ def benchmarks(data: Path, work: Path, torch: str | None) -> list[list[object]]:
         data / name for name in ("filed/kaminski-v", "filed/williams-w3", "lists-2002", "lists-2019")
     ]
     return [
-        ["speed", data, work, "--huge"],
-        ["imap", data],
-        ["outlook_speed"],
-        ["web", work / "web"],
-        ["provider", work / "provider", *mailboxes],
-        ["provider_growth", *mailboxes],
-        ["provider_delivery"],
-        ["forecast", "size"],
-        ["forecast", "million"],
-        *([["forecast_lstm", "--torch", torch]] if torch else []),
+        ["speed.commands", data, work, "--huge"],
+        ["mailboxes.imap", data],
+        ["outlook.speed"],
+        ["speed.web", work / "web"],
+        ["provider.daemon", work / "provider", *mailboxes],
+        ["provider.growth", *mailboxes],
+        ["provider.delivery"],
+        ["forecasting.models", "size"],
+        ["forecasting.models", "million"],
+        *([["forecasting.lstm", "--torch", torch]] if torch else []),
     ]
 
 

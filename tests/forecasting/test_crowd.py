@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from foldwise.forecasting.blend.tide import SHARES, SWELLS, Tides
+from foldwise.forecasting.blend.crowd_signals import SHARES, SWELLS, Tides
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import DAY, HOUR, Events
 from foldwise.forecasting.prediction import predict

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from foldwise.app.reading import lesson_of, read_mail
+from foldwise.app.reading.source import lesson_of, read_mail
 from foldwise.errors import FoldwiseError
 from foldwise.mail.parsing import identity_of
 from foldwise.mailboxes import mbox

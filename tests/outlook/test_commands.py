@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from foldwise.app.accounts import account_names, create_account, open_account
-from foldwise.app.digest import deliver_if_due, schedule_digest
-from foldwise.app.invented.letter import Letter, Party
-from foldwise.app.invented.writing import write_maildir
+from foldwise.app.demo.invented.letter import Letter, Party
+from foldwise.app.demo.invented.writing import write_maildir
+from foldwise.app.digest.delivery import deliver_if_due, schedule_digest
 from foldwise.app.sort import sort_inbox
 from foldwise.app.sync import sync
 from foldwise.cli.main import main

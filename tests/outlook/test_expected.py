@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from foldwise.app.demo import demo_letters
-from foldwise.app.invented.year import invent_year
-from foldwise.app.outlook_json import as_json
+from foldwise.app.demo.folder import demo_letters
+from foldwise.app.demo.invented.year import invent_year
+from foldwise.app.outlook.json_form import as_json
 from foldwise.durations import DAY
-from foldwise.forecasting.outlook.arrival import Arrival
-from foldwise.forecasting.outlook.survey import Outlook
+from foldwise.outlook.arrival import Arrival
+from foldwise.outlook.survey import Outlook
 from tests.support.outlook import arrival_of, at, days, look, sent_on
 
 END = at("2025-06-18 12:00")

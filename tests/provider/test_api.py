@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from foldwise.app.accounts import account_names, open_account, remove_account
-from foldwise.app.provider.api import LARGEST_BODY
 from foldwise.cli.main import main
+from foldwise.provider.api import LARGEST_BODY
 from foldwise.store.files import account_directory
 from tests.support.mail import raw_message
 from tests.support.provider import Served, learn_history, usual_mail

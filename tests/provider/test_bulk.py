@@ -9,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 from foldwise.app.accounts import account_names, open_account
-from foldwise.app.provider.bulk import learn_users
-from foldwise.app.provider.users import User, find_users
 from foldwise.cli.main import main
 from foldwise.forecasting.workers import open_workers
+from foldwise.provider.bulk import learn_users
+from foldwise.provider.users import User, find_users
 from foldwise.sorting.snapshot import unpack
 from tests.support.cluster import dask_cluster
 from tests.support.provider import write_history

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from foldwise.app.accounts import open_account
-from foldwise.app.provider.dovecot.files import DEADLINE
 from foldwise.app.teaching import teaching
+from foldwise.provider.dovecot.files import DEADLINE
 from tests.support.imap_client import MailClient
 from tests.support.mail import DAY, files_in, raw_message
 from tests.support.provider import DeliveringDovecot, learn_history, send, usual_mail

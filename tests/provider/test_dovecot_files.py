@@ -6,11 +6,11 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from foldwise.app.provider.dovecot.site import Site, parse_settings
-from foldwise.app.provider.events import parse_query
-from foldwise.app.provider.spool import HEARTBEAT, spool_of
 from foldwise.cli.main import main
 from foldwise.errors import FoldwiseError
+from foldwise.provider.dovecot.site import Site, parse_settings
+from foldwise.provider.events import parse_query
+from foldwise.provider.spool import HEARTBEAT, spool_of
 from tests.support.imap_client import MailClient
 from tests.support.mail import raw_message
 from tests.support.provider import DeliveringDovecot, is_dovecot_2_4

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from foldwise.app.accounts import account_names, open_account
-from foldwise.app.provider.spool import FORMAT, spool_of
+from foldwise.provider.spool import FORMAT, spool_of
 from tests.support.imap_client import MailClient
 from tests.support.provider import DeliveringDovecot, Served, learn_history, usual_mail
 

@@ -5,12 +5,12 @@ import pytest
 
 from foldwise.sorting.budget import Ease
 from foldwise.sorting.decision import Reason
-from foldwise.sorting.ledger import Ledger
+from foldwise.sorting.guess_record import Ledger
 from foldwise.sorting.memory import Memory
 from foldwise.sorting.replay import Example, replay
+from foldwise.sorting.safeguards import standing_of
 from foldwise.sorting.signals import CHOICE
 from foldwise.sorting.sorter import Sorter
-from foldwise.sorting.standing import standing_of
 
 DAY = 86400
 BUDGETS = (0.01, 0.02, 0.05, 0.1)

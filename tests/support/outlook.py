@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from foldwise.app.invented.letter import JUNK, TRASH
-from foldwise.forecasting.outlook.arrival import Arrival
-from foldwise.forecasting.outlook.survey import Outlook
+from foldwise.app.demo.invented.letter import JUNK, TRASH
 from foldwise.mail.parsing import parse_message
+from foldwise.outlook.arrival import Arrival
+from foldwise.outlook.survey import Outlook
 
 
 def arrival_of(letter):

@@ -14,12 +14,12 @@ from urllib.parse import quote, urlencode
 
 from imapclient import imap_utf7
 
-from foldwise.app.provider.bulk import learn_users
-from foldwise.app.provider.dovecot.files import write_files
-from foldwise.app.provider.dovecot.site import Site
-from foldwise.app.provider.spool import HEARTBEAT, spool_of
-from foldwise.app.provider.users import User
 from foldwise.forecasting.workers import Threads
+from foldwise.provider.bulk import learn_users
+from foldwise.provider.dovecot.files import write_files
+from foldwise.provider.dovecot.site import Site
+from foldwise.provider.spool import HEARTBEAT, spool_of
+from foldwise.provider.users import User
 from tests.support.dovecot import PROGRAM, Dovecot
 from tests.support.mail import DAY, put, raw_message
 from tests.support.servers import wait_until

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from foldwise.app.accounts import remove_account
 from foldwise.cli.main import main
-from foldwise.web.desk import Desk
+from foldwise.web.served_account import Desk
 from tests.support.browser import click, go, press
 from tests.support.imap_client import ImapPerson, MailClient
 from tests.support.imap_proxy import Proxy

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from foldwise.app.accounts import open_account
-from foldwise.app.outlook import account_outlook
+from foldwise.app.outlook.account import account_outlook
 from tests.support.browser import click, go, press, settle
 from tests.support.page_mail import deliver, give_habits, message, usual
 from tests.support.person import everything, where

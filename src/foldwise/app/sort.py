@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from foldwise.app.accounts import Account
-from foldwise.app.counting import counted
 from foldwise.app.judging import Ground, Verdict, judge
 from foldwise.app.moving import move_mail
 from foldwise.app.status import record_trouble, recording_trouble
 from foldwise.app.sync import Synced, sync
+from foldwise.app.wording import counted
 from foldwise.durations import WEEK
 from foldwise.mailboxes.protocol import MessageGone, MoveRefused, Role
 from foldwise.progress import Report, quiet

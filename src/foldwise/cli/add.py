@@ -4,16 +4,16 @@ from typing import Any
 import click
 
 from foldwise.app import accounts
-from foldwise.app.adding import add_account, check_addition
-from foldwise.app.counting import counted, percent
+from foldwise.app.accounts.adding import add_account, check_addition
 from foldwise.app.folders import own_folders
 from foldwise.app.locations import canonical_location
 from foldwise.app.status import account_status
 from foldwise.app.sync import sync
+from foldwise.app.wording import counted, percent
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, progress, say
 from foldwise.cli.sign_in import say_where_kept, sign_in, sign_in_options
-from foldwise.cli.telling import PILE_ADVICE, say_unreadable
+from foldwise.cli.wording import PILE_ADVICE, say_unreadable
 from foldwise.errors import FoldwiseError
 from foldwise.store.files import account_directory
 

@@ -1,7 +1,7 @@
 import click
 
 from foldwise.app.accounts import account_exists, choose_name, open_account, set_budget
-from foldwise.app.counting import percent
+from foldwise.app.wording import percent
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, print_table, say
 

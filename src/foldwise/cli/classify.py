@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from foldwise.app.header import check_headers_end, with_folder_header
+from foldwise.app.folder_header import check_headers_end, with_folder_header
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
 from foldwise.errors import FoldwiseError

@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from foldwise.app.accounts import create_account
-from foldwise.app.demo import MAIL, STATE, UNSORTED_DAYS, default_directory, write_demo
-from foldwise.app.outlook import account_outlook
-from foldwise.app.outlook_json import as_json as outlook_json
+from foldwise.app.demo.folder import MAIL, STATE, UNSORTED_DAYS, default_directory, write_demo
+from foldwise.app.outlook.account import account_outlook
+from foldwise.app.outlook.json_form import as_json as outlook_json
 from foldwise.app.replay.run import choose_learner, replay_source
 from foldwise.app.replay.scoring import summary
 from foldwise.app.sort import Sorted, sort_inbox
@@ -19,7 +19,7 @@ from foldwise.cli.options import json_option
 from foldwise.cli.outlook_view import print_outlook
 from foldwise.cli.output import print_json, print_table, progress, say
 from foldwise.cli.replay import print_summary
-from foldwise.cli.telling import brief
+from foldwise.cli.wording import brief
 from foldwise.durations import DAY
 from foldwise.mailboxes.local import open_source
 

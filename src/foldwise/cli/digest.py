@@ -5,7 +5,14 @@ import time
 import click
 
 from foldwise.app.accounts import choose_name, open_account
-from foldwise.app.digest import HOUR, SCHEDULES, as_message, deliver_digest, make_digest, schedule_digest
+from foldwise.app.digest.delivery import (
+    HOUR,
+    SCHEDULES,
+    as_message,
+    deliver_digest,
+    make_digest,
+    schedule_digest,
+)
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
 

@@ -5,7 +5,7 @@ import click
 from foldwise.app.accounts import choose_name, open_account
 from foldwise.cli.options import Duration, json_option
 from foldwise.cli.output import print_json, print_table, say
-from foldwise.cli.telling import brief, local_time, move_json
+from foldwise.cli.wording import brief, local_time, move_json
 from foldwise.store.journal import Move, Outcome
 
 DEFAULT_LIMIT = 50

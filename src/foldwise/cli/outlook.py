@@ -7,16 +7,16 @@ from datetime import datetime
 import click
 
 from foldwise.app.accounts import account_exists, check_source, choose_name, open_account
-from foldwise.app.outlook import account_outlook, end_series, resume_series, snooze_series
-from foldwise.app.outlook_calendar import as_calendar
-from foldwise.app.outlook_json import as_json as outlook_json
-from foldwise.app.outlook_json import series_json
+from foldwise.app.outlook.account import account_outlook, end_series, resume_series, snooze_series
+from foldwise.app.outlook.calendar_file import as_calendar
+from foldwise.app.outlook.json_form import as_json as outlook_json
+from foldwise.app.outlook.json_form import series_json
 from foldwise.cli.options import Duration, json_option
 from foldwise.cli.outlook_view import print_outlook, print_series
 from foldwise.cli.output import print_json, progress, say
 from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
-from foldwise.forecasting.outlook.survey import Outlook
+from foldwise.outlook.survey import Outlook
 
 
 def _moment(ctx: click.Context, param: click.Parameter, text: str | None) -> float:
@@ -93,7 +93,7 @@ def command(
 
 
 def _read(path: str, at: float, window: float) -> Outlook:
-    from foldwise.app.outlook_source import read_arrivals
+    from foldwise.app.outlook.source import read_arrivals
     from foldwise.mailboxes.local import open_source
 
     with closing(open_source(path)) as source, progress() as report:

@@ -3,11 +3,11 @@
 from datetime import datetime
 from textwrap import wrap
 
-from foldwise.app.outlook_words import chance, track_record
+from foldwise.app.outlook.wording import chance, track_record
 from foldwise.cli.output import print_table, say
 from foldwise.durations import DAY
-from foldwise.forecasting.outlook.days import date_of, spell
-from foldwise.forecasting.outlook.survey import Outlook
+from foldwise.outlook.days import date_of, spell
+from foldwise.outlook.survey import Outlook
 
 WORTH_SHOWING = 0.1
 

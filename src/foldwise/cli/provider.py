@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from foldwise.app.counting import counted
+from foldwise.app.wording import counted
 from foldwise.cli.forecast.options import scheduler_option
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, progress, say
@@ -29,8 +29,8 @@ def dovecot(directory: Path, socket: Path, config: Path | None, as_json: bool) -
 
     They fit the Dovecot on this machine, whose own settings are read but not changed.
     """
-    from foldwise.app.provider.dovecot.files import write_files
-    from foldwise.app.provider.dovecot.site import Site
+    from foldwise.provider.dovecot.files import write_files
+    from foldwise.provider.dovecot.site import Site
 
     written = write_files(directory, socket, Site.read(config))
     if as_json:
@@ -66,9 +66,9 @@ def learn(users: str, budget: float, events: Path | None, scheduler: str | None,
     USERS is a path with Dovecot's variables, like /var/vmail/%d/%n/Maildir, or a Parquet table with the
     columns user and location. The exit status is 1 if any user failed.
     """
-    from foldwise.app.provider.bulk import learn_users
-    from foldwise.app.provider.users import find_users
     from foldwise.forecasting.workers import open_workers
+    from foldwise.provider.bulk import learn_users
+    from foldwise.provider.users import find_users
 
     found = find_users(users)
     with progress() as report, open_workers(scheduler, report) as workers:

@@ -3,11 +3,11 @@ import time
 import click
 
 from foldwise.app.accounts import choose_name
-from foldwise.app.counting import counted
 from foldwise.app.rebuild import rebuild
+from foldwise.app.wording import counted
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, progress, say
-from foldwise.cli.telling import say_unreadable
+from foldwise.cli.wording import say_unreadable
 
 
 @click.command()

@@ -9,10 +9,10 @@ from typing import Any, TextIO
 import click
 
 from foldwise.app.accounts import open_named_source
-from foldwise.app.counting import counted
 from foldwise.app.replay.decisions import write_decisions
 from foldwise.app.replay.run import Replayed, choose_learner, replay_source
 from foldwise.app.replay.scoring import INBOX_LABEL, folder_scores, in_words, misfiles, summary
+from foldwise.app.wording import counted
 from foldwise.cli.options import Budget, Duration, json_option
 from foldwise.cli.output import print_json, print_table, progress, say
 from foldwise.errors import FoldwiseError

@@ -40,11 +40,11 @@ def command(
 
     Give --socket, or --port and --token-file.
     """
-    from foldwise.app.provider.access import Access
-    from foldwise.app.provider.cache import MEGABYTE
-    from foldwise.app.provider.listening import listen_on_loopback, listen_on_socket, read_token
-    from foldwise.app.provider.server import serve
-    from foldwise.app.provider.spool import Spool, spool_of
+    from foldwise.provider.access import Access
+    from foldwise.provider.cache import MEGABYTE
+    from foldwise.provider.server import serve
+    from foldwise.provider.sockets import listen_on_loopback, listen_on_socket, read_token
+    from foldwise.provider.spool import Spool, spool_of
 
     if socket and port is None and not token_file and not (group and system_users):
         access = Access(group=group, system_users=system_users)

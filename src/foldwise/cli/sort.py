@@ -5,12 +5,12 @@ import click
 
 from foldwise.app.accounts import Account, account_faults, choose_names, open_account
 from foldwise.app.backlog import file_backlog, plan_backlog
-from foldwise.app.counting import counted
 from foldwise.app.judging import Ground
 from foldwise.app.sort import Judged, Sorted, sort_inbox
+from foldwise.app.wording import counted
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, progress, say
-from foldwise.cli.telling import brief, mail_json, say_unreadable
+from foldwise.cli.wording import brief, mail_json, say_unreadable
 from foldwise.errors import FoldwiseError
 from foldwise.sorting.decision import LEAVE
 

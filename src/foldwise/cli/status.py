@@ -3,11 +3,11 @@ from typing import Any
 import click
 
 from foldwise.app.accounts import NO_ACCOUNT_YET, account_faults, account_names, choose_names, open_account
-from foldwise.app.counting import counted, percent
 from foldwise.app.status import Status, account_status
+from foldwise.app.wording import counted, percent
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
-from foldwise.cli.telling import PILE_ADVICE, iso_time, local_time
+from foldwise.cli.wording import PILE_ADVICE, iso_time, local_time
 from foldwise.errors import FoldwiseError
 
 

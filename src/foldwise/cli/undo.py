@@ -3,11 +3,11 @@ import time
 import click
 
 from foldwise.app.accounts import choose_name, open_account
-from foldwise.app.counting import counted
 from foldwise.app.undo import MOVED_SINCE, Undone, undo
+from foldwise.app.wording import counted
 from foldwise.cli.options import Duration, json_option
 from foldwise.cli.output import print_json, print_table, say
-from foldwise.cli.telling import brief, move_json
+from foldwise.cli.wording import brief, move_json
 from foldwise.errors import FoldwiseError
 
 

@@ -25,8 +25,8 @@ class _OneLine(logging.Formatter):
 def command(names: tuple[str, ...], web: bool, port: int) -> None:
     """Keep learning and filing, for these accounts or all, until Ctrl-C or SIGTERM."""
     from foldwise.app.accounts import account_faults, choose_names
-    from foldwise.app.watch import watch
-    from foldwise.app.watcher import Stop, log
+    from foldwise.app.watch.all_accounts import watch
+    from foldwise.app.watch.one_account import Stop, log
 
     if port and not web:
         raise click.UsageError("--port goes with --web.")

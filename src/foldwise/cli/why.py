@@ -6,7 +6,7 @@ from foldwise.app.accounts import open_account, split_name
 from foldwise.app.why import explain_matching
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
-from foldwise.cli.telling import local_time, mail_json
+from foldwise.cli.wording import local_time, mail_json
 
 
 @click.command()

@@ -12,8 +12,8 @@ from foldwise.sorting.decision import LEAVE
 from foldwise.sorting.features import AUTHOR, KEYS, Features
 from foldwise.sorting.index import TERM, empty_index, look_up, pack_index, post, unpack_index, with_room
 from foldwise.sorting.lessons import FOLDER, GONE, LEFT, LESSON, NAME_WORDS, TALLY, Past
-from foldwise.sorting.likeness import descend_softmax, tally_likeness
 from foldwise.sorting.native import clear, kernel, scratch
+from foldwise.sorting.neighbours import descend_softmax, tally_likeness
 from foldwise.sorting.shortlist import SHORTLIST
 from foldwise.sorting.signals import CHOICE, SOFTMAX, UNIT, Choices, fill_choices
 from foldwise.sorting.snapshot import Arrays, pack_names, unpack_names

@@ -12,8 +12,8 @@ from foldwise.durations import DAY
 from foldwise.sorting.arrays import Tokens
 from foldwise.sorting.index import TERM, look_up
 from foldwise.sorting.lessons import GONE, LEFT, Past
-from foldwise.sorting.likeness import tally_likeness
 from foldwise.sorting.native import Rows, clear, helper, kernel, scratch
+from foldwise.sorting.neighbours import tally_likeness
 from foldwise.sorting.shortlist import GROUPS, SHORTLIST, choose_folders
 from foldwise.sorting.votes import (
     ALL_FOLDERS,

@@ -5,17 +5,17 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from foldwise.sorting import snapshot
-from foldwise.sorting.blend import Blend
 from foldwise.sorting.budget import LEAST_CONFIDENCE, OPEN, RIGHT
+from foldwise.sorting.burst_limit import Stakes
 from foldwise.sorting.decision import LEAVE, Candidate, Decision, Reason, Teacher
 from foldwise.sorting.explaining import explain
 from foldwise.sorting.features import Features
-from foldwise.sorting.ledger import CurvePoint, Ledger
+from foldwise.sorting.guess_record import CurvePoint, Ledger
+from foldwise.sorting.learner import Blend
 from foldwise.sorting.lessons import GONE, LEFT
 from foldwise.sorting.memory import Memory, short_identity
 from foldwise.sorting.ranker import SHAPE, Weights, shipped_weights
-from foldwise.sorting.stakes import Stakes
-from foldwise.sorting.standing import Standing, standing_of
+from foldwise.sorting.safeguards import Standing, standing_of
 
 CORRECTION_WEIGHT = 3.0
 CURVE_BUDGETS = (0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2)

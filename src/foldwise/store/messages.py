@@ -13,7 +13,7 @@ from foldwise.store.features import StoredFeatures
 from foldwise.store.names import Names, pack_names, replace_name, unpack_names
 
 if TYPE_CHECKING:
-    from foldwise.forecasting.outlook.arrival import Arrival
+    from foldwise.outlook.arrival import Arrival
 
 LONGEST_TEXT = 500  # Of a subject or a name, as stored.
 PAGE = 2000
@@ -137,7 +137,7 @@ class Messages:
 
     def arrivals(self, until: float = inf) -> "list[Arrival]":
         """All received mail, oldest first, even what has since been deleted."""
-        from foldwise.forecasting.outlook.arrival import Arrival
+        from foldwise.outlook.arrival import Arrival
 
         rows = self._db.rows(
             "SELECT arrived, sender, sender_name, subject, list_id, automatic, refs, home, role = 'junk'"

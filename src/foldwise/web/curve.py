@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-from foldwise.sorting.ledger import CurvePoint
+from foldwise.sorting.guess_record import CurvePoint
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 540, 30, 200
 STEPS = (0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25)

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import uvicorn
 
 from foldwise.errors import FoldwiseError
-from foldwise.web.desk import Desk
 from foldwise.web.guard import Guard, Keys
+from foldwise.web.served_account import Desk
 from foldwise.web.site import make_site
 
 

@@ -12,9 +12,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from foldwise.errors import FoldwiseError
-from foldwise.web.desk import Desk
+from foldwise.web.page_request import Visit, briefly
+from foldwise.web.served_account import Desk
 from foldwise.web.views import folders, history, outlook, review, series
-from foldwise.web.visit import Visit, briefly
 
 LARGEST_FORM = 64 * 1024
 VIEWS = ("review", "history", "folders", "outlook")

@@ -3,8 +3,8 @@
 import time
 from datetime import datetime
 
-from foldwise.app.counting import counted, percent
-from foldwise.app.outlook_words import chance
+from foldwise.app.outlook.wording import chance
+from foldwise.app.wording import counted, percent
 from foldwise.durations import DAY, HOUR, MINUTE
 
 

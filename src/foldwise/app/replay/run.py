@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import cache
 from typing import Any, NamedTuple
 
-from foldwise.app.reading import Found, Reading, Skipped, lesson_of, read_mail
+from foldwise.app.reading.source import Found, Reading, Skipped, lesson_of, read_mail
 from foldwise.errors import FoldwiseError
 from foldwise.mail.message import Message
 from foldwise.mailboxes.protocol import Source

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from foldwise.app.counting import counted
 from foldwise.app.replay.run import Outcome, Replayed
+from foldwise.app.wording import counted
 from foldwise.sorting.decision import LEAVE
 
 FORMAT_VERSION = 1

@@ -17,7 +17,7 @@ def command(name: str, output: Path, as_json: bool) -> None:
     Each row has the account's name, a time and a folder; no sender, subject or text.
     """
     from foldwise.app.accounts import open_account
-    from foldwise.app.arrival_events import events_of
+    from foldwise.app.outlook.event_table import events_of
     from foldwise.forecasting.tables.writing import write_table
 
     with open_account(name) as account:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from foldwise.forecasting.blend.crowd_signals import SHARES
 from foldwise.forecasting.blend.net import sigmoid
 from foldwise.forecasting.blend.rhythm import SIGNALS
 from foldwise.forecasting.blend.signals import AGE, COUNT_IN_DAYS, COUNT_IN_WEEKS, COUNTS, RATES, Signals
-from foldwise.forecasting.blend.tide import SHARES
 from foldwise.forecasting.events import Array
 from foldwise.forecasting.model import Weights
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldwise.forecasting.blend.crowd_signals import SHARES
 from foldwise.forecasting.blend.signals import (
     AGE,
     AGE_OF_FIRST,
@@ -13,7 +14,6 @@ from foldwise.forecasting.blend.signals import (
     COUNT_IN_WEEKS,
     Signals,
 )
-from foldwise.forecasting.blend.tide import SHARES
 from foldwise.forecasting.events import Array
 from foldwise.forecasting.model import Weights
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from foldwise.forecasting.blend.crowd_signals import HALF_LIVES, Tides
 from foldwise.forecasting.blend.rhythm import SIGNALS, past_windows, rhythm
-from foldwise.forecasting.blend.tide import HALF_LIVES, Tides
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.dates import days_into_month, days_into_week, month_starts
 from foldwise.forecasting.events import DAY, HOUR, Array, Events, Moments, search

@@ -3,13 +3,13 @@
 from starlette.responses import Response
 
 from foldwise.app.accounts import Account, set_budget
-from foldwise.app.counting import percent
 from foldwise.app.folders import folder_records, set_mode
 from foldwise.app.rules import add_rule, describe_rule, drop_rule
+from foldwise.app.wording import percent
 from foldwise.errors import FoldwiseError
 from foldwise.store.profile import Field, Mode
 from foldwise.web.curve import plot
-from foldwise.web.visit import Context, Visit
+from foldwise.web.page_request import Context, Visit
 
 
 async def show(visit: Visit) -> Response:

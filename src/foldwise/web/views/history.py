@@ -5,17 +5,17 @@ import time
 from starlette.responses import Response
 
 from foldwise.app.accounts import Account
-from foldwise.app.answers import give_answer
-from foldwise.app.counting import counted
 from foldwise.app.folders import own_folders
-from foldwise.app.revisiting import similar_moves
+from foldwise.app.review.answers import give_answer
+from foldwise.app.review.similar_moves import similar_moves
 from foldwise.app.undo import MOVED_SINCE, undo
+from foldwise.app.wording import counted
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
 from foldwise.store.journal import Move, Outcome
-from foldwise.web.desk import Notice
+from foldwise.web.page_request import Context, Visit
+from foldwise.web.served_account import Notice
 from foldwise.web.views.review import named, outcome
-from foldwise.web.visit import Context, Visit
 
 PAGE_LENGTH = 50
 

@@ -7,13 +7,13 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from foldwise.app.accounts import Account
-from foldwise.app.outlook import end_series, resume_series, snooze_series
-from foldwise.app.outlook_words import coming, track_record
+from foldwise.app.outlook.account import end_series, resume_series, snooze_series
+from foldwise.app.outlook.wording import coming, track_record
 from foldwise.durations import WEEK
 from foldwise.errors import FoldwiseError
-from foldwise.forecasting.outlook.expected import DAYS_SHOWN, Expected
-from foldwise.forecasting.outlook.survey import Outlook
-from foldwise.web.visit import Visit, briefly
+from foldwise.outlook.expected import DAYS_SHOWN, Expected
+from foldwise.outlook.survey import Outlook
+from foldwise.web.page_request import Visit, briefly
 
 MOST_ROWS = 25
 

@@ -9,16 +9,16 @@ from typing import NamedTuple
 from starlette.responses import PlainTextResponse, Response
 
 from foldwise.app.accounts import Account
-from foldwise.app.answers import Answer, ensure_folder, give_answer, take_back_answer
-from foldwise.app.counting import counted
 from foldwise.app.folders import own_folders
-from foldwise.app.review import count_waiting, take_turn, text_of
+from foldwise.app.review.answers import Answer, ensure_folder, give_answer, take_back_answer
+from foldwise.app.review.queue import count_waiting, take_turn, text_of
+from foldwise.app.wording import counted
 from foldwise.durations import WEEK
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
 from foldwise.store.messages import IN_INBOX, Mail
-from foldwise.web.desk import Desk, Notice
-from foldwise.web.visit import Context, Visit
+from foldwise.web.page_request import Context, Visit
+from foldwise.web.served_account import Desk, Notice
 
 PREVIEW_SECONDS = 8
 PREVIEW_LENGTH = 8000

@@ -5,12 +5,12 @@ import time
 from starlette.responses import Response
 
 from foldwise.app.accounts import Account
-from foldwise.app.piles import file_pile
+from foldwise.app.tidy.inbox_series import file_pile
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
-from foldwise.web.desk import Notice
+from foldwise.web.page_request import Visit
+from foldwise.web.served_account import Notice
 from foldwise.web.views.review import accept, frame
-from foldwise.web.visit import Visit
 
 
 async def show(visit: Visit) -> Response:

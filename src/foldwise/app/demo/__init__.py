@@ -1,0 +1,1 @@
+"""An invented mailbox to try Foldwise on."""

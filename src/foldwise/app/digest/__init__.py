@@ -1,0 +1,1 @@
+"""The summary that Foldwise can put in the inbox."""

@@ -1,0 +1,1 @@
+"""What is coming and what is overdue, for an account or any source."""

@@ -1,0 +1,1 @@
+"""Reading a source's messages into what is learned from them."""

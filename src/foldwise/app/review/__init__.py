@@ -1,0 +1,1 @@
+"""Going through waiting mail and past moves, and putting them right."""

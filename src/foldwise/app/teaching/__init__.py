@@ -1,0 +1,234 @@
+"""From what happened to a message to what it teaches. Needs neither a mailbox nor a sorter in memory."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from foldwise.app.accounts import Account
+from foldwise.app.teaching import reading_habits
+from foldwise.app.teaching.absences import LONGEST_PAUSE, Presence
+from foldwise.app.whereabouts import Whereabouts
+from foldwise.durations import WEEK
+from foldwise.mail.message import Message
+from foldwise.mailboxes.protocol import Role
+from foldwise.sorting.decision import LEAVE, Teacher
+from foldwise.store.journal import Move, Outcome
+from foldwise.store.messages import Mail
+from foldwise.store.profile import Mode
+
+NOWHERE = ""  # The role of mail that has not been observed before.
+
+
+class Lessons:
+    """Is told where messages are now, and works out the rest. Being told twice changes nothing."""
+
+    def __init__(self, account: Account, now: float, last_looked: float) -> None:
+        self.taught: Counter[Teacher] = Counter()
+        self.found_filed = 0  # Lessons from mail that was never seen waiting in the inbox.
+        self.notices: list[str] = []
+        self._store, self._model = account.store, account.model
+        self._now, self._last_looked = now, last_looked
+        self._stored_presence = self._store.state.get("presence")
+        self._presence = Presence(**self._stored_presence) if self._stored_presence else Presence(now)
+
+    def observe(self, mail: Mail, seen: Whereabouts) -> None:
+        moved = (seen.role, seen.folders) != (mail.role, mail.folders)
+        if _shows_presence(mail, seen, moved):
+            self._presence.act(self._now, self._last_looked)
+        filing = self._store.journal.filing_of(mail.identity)
+        if filing and mail.role == NOWHERE:
+            self._recall(mail, filing)
+        read_at = mail.read_at
+        if seen.read != mail.read:
+            # Mail that is already read when first seen in a folder may have been skimmed.
+            opened = seen.read and not seen.skimmed and (mail.role != NOWHERE or seen.role is Role.INBOX)
+            read_at = self._now if opened else None
+        if moved:
+            self._relocate(mail, seen, filing if filing and filing.outcome is not Outcome.UNDONE else None)
+        mail.read_at = read_at
+        self._settle(mail, seen, filing)
+
+    def observe_gone(self, mail: Mail) -> None:
+        """It was deleted for good, or went where Foldwise cannot see."""
+        if not mail.gone:
+            self._discard(mail, read=mail.read)
+            mail.gone, mail.due = True, None
+            self._store.messages.save(mail)
+
+    def filed(self, mail: Mail, move: Move) -> None:
+        """Foldwise itself moved it, which teaches nothing."""
+        if mail.lesson:
+            self._forget(mail)
+        # To have read it in the inbox is not to have seen where it went, unless that is the folder's way.
+        if not mail.read or self._store.profile().mode_of(move.target) is not Mode.AFTER_READ:
+            mail.read_at = None
+        mail.waiting_since, mail.pinned = None, True
+        self._settle(mail, Whereabouts(Role.OWN, (move.target,), mail.read, mail.flagged), move)
+
+    def returned(self, mail: Mail, inbox: str) -> None:
+        """Undo brought it back: that was neither right nor wrong."""
+        self._forget(mail)
+        mail.waiting_since, mail.pinned = None, True
+        self._settle(mail, Whereabouts(Role.INBOX, (inbox,), mail.read, mail.flagged), None)
+
+    def leave(self, mail: Mail) -> None:
+        """The person says that it belongs in the inbox."""
+        self._teach(mail, (LEAVE,), Teacher.CHOSEN)
+        mail.waiting_since, mail.due, mail.pinned = None, None, True
+        self._store.messages.save(mail)
+
+    def finish(self) -> None:
+        for mail in self._store.messages.due(self._now):
+            self._ripen(mail, self._store.journal.filing_of(mail.identity))
+            self._store.messages.save(mail)
+        if (presence := asdict(self._presence)) != self._stored_presence:
+            self._store.state.set("presence", presence)
+        if self.taught:
+            self._store.state.increase("taught")
+
+    def _relocate(self, mail: Mail, seen: Whereabouts, filing: Move | None) -> None:
+        """`mail` still says where it was."""
+        match seen.role:
+            case Role.OWN:
+                self._enter_folders(mail, seen.folders, filing)
+            case Role.INBOX:
+                self._enter_inbox(mail, filing, read=seen.read)
+            case Role.ARCHIVE if mail.role in (NOWHERE, Role.INBOX) and not mail.lesson and not filing:
+                self._teach(mail, (LEAVE,), Teacher.CHOSEN)
+            case Role.TRASH | Role.JUNK:
+                self._discard(mail, read=seen.read and seen.role is Role.TRASH)
+            case Role.SENT:
+                self._model.learn_sent(mail)
+
+    def _enter_folders(self, mail: Mail, folders: tuple[str, ...], filing: Move | None) -> None:
+        if mail.role == Role.INBOX:
+            read_long_ago = mail.read_at is not None and self._now - mail.read_at >= reading_habits.LATER
+            for folder in folders:
+                self._record_habit(folder, read_long_ago or bool(filing and filing.target == folder))
+        if filing is None:
+            self._teach(mail, folders, Teacher.CHOSEN)
+        elif filing.target in folders:
+            if folders != (filing.target,) or filing.outcome is Outcome.CORRECTED:
+                self._teach(mail, folders, Teacher.CHOSEN)
+                self._store.journal.judge(filing, Outcome.CONFIRMED, folders)
+        elif self._store.folders.was_dropped(filing.target):
+            self._forget(mail)  # Emptying a folder to delete it is no verdict on the guess.
+            self._teach(mail, folders, Teacher.CHOSEN)
+        else:
+            self._correct(mail, filing, folders)
+
+    def _enter_inbox(self, mail: Mail, filing: Move | None, *, read: bool) -> None:
+        before = mail.role
+        if before == Role.INBOX:
+            return
+        mail.pinned |= before not in (NOWHERE, Role.JUNK)
+        mail.waiting_since = None
+        if before == Role.SNOOZED:
+            return
+        if filing and not self._store.folders.was_dropped(filing.target):
+            self._correct(mail, filing, (LEAVE,))
+        elif before == Role.OWN:
+            self._forget(mail)
+            mail.waiting_since = self._now
+        elif before == Role.ARCHIVE and mail.lesson == (LEAVE,):
+            self._forget(mail)  # Over IMAP, Gmail's snooze looks like archiving.
+        elif not mail.pinned:
+            # While Foldwise was off, the person may have been away too.
+            unwatched = not read and self._now - self._last_looked > LONGEST_PAUSE
+            mail.waiting_since = mail.arrived if before == NOWHERE and not unwatched else self._now
+
+    def _discard(self, mail: Mail, *, read: bool) -> None:
+        if mail.role == Role.INBOX and read and not mail.lesson and mail.waiting_since is not None:
+            self._teach(mail, (LEAVE,), Teacher.CHOSEN)
+        self._store.verdicts.discard(mail.id)
+
+    def _settle(self, mail: Mail, seen: Whereabouts, filing: Move | None) -> None:
+        if mail.role == Role.INBOX and seen.role is not Role.INBOX:
+            self._store.verdicts.discard(mail.id)
+        mail.role, mail.folders, mail.read, mail.flagged = seen.role, seen.folders, seen.read, seen.flagged
+        mail.gone = False
+        if seen.role in (Role.OWN, Role.INBOX):
+            mail.home = seen.folders[0] if seen.role is Role.OWN else ""
+        self._ripen(mail, filing)
+        self._store.messages.save(mail)
+
+    def _ripen(self, mail: Mail, filing: Move | None) -> None:
+        """Teaches what a message says by staying where it is, or notes when to look again."""
+        mail.due = None
+        if mail.role == Role.INBOX and mail.waiting_since is not None and not mail.lesson:
+            remaining = WEEK - self._presence.time_present(mail.waiting_since, self._now)
+            if remaining > 0:
+                mail.due = self._now + remaining
+            else:
+                self._teach(mail, (LEAVE,), Teacher.CHOSEN)
+        elif filing and filing.outcome in (Outcome.INTENDED, Outcome.UNSEEN) and mail.read_at is not None:
+            if mail.folders != (filing.target,):
+                return
+            if self._now < (due := max(mail.read_at, filing.at) + WEEK):
+                mail.due = due
+            else:
+                self._teach(mail, mail.folders, Teacher.CONFIRMED)
+                self._store.journal.judge(filing, Outcome.CONFIRMED, mail.folders)
+                self._record_habit(filing.target, False)
+
+    def _recall(self, mail: Mail, filing: Move) -> None:
+        """After a database is lost, the journal's copy tells who put the message where."""
+        mail.pinned = True
+        if filing.lesson and not any(map(self._store.folders.was_dropped, filing.lesson)):
+            teacher = Teacher.CORRECTED if filing.outcome is Outcome.CORRECTED else Teacher.CONFIRMED
+            self._teach(mail, filing.lesson, teacher)
+
+    def _correct(self, mail: Mail, filing: Move, folders: tuple[str, ...]) -> None:
+        self._teach(mail, folders, Teacher.CORRECTED)
+        self._store.journal.judge(filing, Outcome.CORRECTED, folders)
+
+    def _teach(self, mail: Mail, folders: tuple[str, ...], teacher: Teacher) -> None:
+        if (mail.lesson, mail.teacher) != (folders, teacher):
+            mail.lesson, mail.teacher, mail.taught_at = folders, teacher, self._now
+            self._model.learn(mail, folders, self._now, teacher)
+            self.taught[teacher] += 1
+            self.found_filed += mail.role == NOWHERE
+
+    def _forget(self, mail: Mail) -> None:
+        mail.lesson = mail.teacher = mail.taught_at = None
+        self._model.unlearn(mail)
+
+    def _record_habit(self, folder: str, read_first: bool) -> None:
+        if reading_habits.record_filing(self._store, folder, read_first=read_first):
+            self.notices.append(
+                f"You read the mail for {folder} first and file it later, so the folder is now after-read:"
+                " its mail stays in the inbox until you have read it."
+            )
+
+
+def _shows_presence(mail: Mail, seen: Whereabouts, moved: bool) -> bool:
+    if mail.role == NOWHERE:  # A server's rule may file new mail, and mark it read.
+        return seen.role in (Role.SENT, Role.ARCHIVE) or (seen.read and seen.role in (Role.INBOX, Role.TRASH))
+    if mail.role == Role.SNOOZED:
+        return False
+    return moved or (seen.read, seen.flagged) != (mail.read, mail.flagged)
+
+
+@contextmanager
+def teaching(account: Account, now: float, last_looked: float | None = None) -> Iterator[Lessons]:
+    """One durable transaction, which ends by teaching whatever has come due.
+
+    `last_looked` is for those who poll: what is observed happened some time since then.
+    """
+    with account.lock(), account.store.db.transaction():
+        lessons = Lessons(account, now, now if last_looked is None else last_looked)
+        yield lessons
+        lessons.finish()
+
+
+def remember(account: Account, message: Message) -> Mail:
+    return account.store.messages.get(account.store.messages.remember(message, *describe(message)))
+
+
+def describe(message: Message) -> tuple[tuple[str, ...], bytes]:
+    """All that is stored of a message's text: its reference numbers and its features."""
+    from foldwise.mail.references import find_references
+    from foldwise.sorting.features import extract_features
+
+    return find_references(message), extract_features(message).pack()

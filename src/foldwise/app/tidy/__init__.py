@@ -1,0 +1,1 @@
+"""Tidying an inbox that has few folders or none."""

@@ -1,0 +1,209 @@
+"""Machine-made mail, grouped by sender and template. It needs no folders."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cached_property
+from typing import NamedTuple
+
+from foldwise.outlook.arrival import Arrival
+from foldwise.outlook.days import local_time
+from foldwise.outlook.rhythm import Rhythm, find_rhythm
+from foldwise.outlook.templates import (
+    SMALLEST_TEMPLATE,
+    Words,
+    find_templates,
+    is_reply,
+    mask,
+    words_of,
+)
+
+# Some senders make up an address for each message: no-reply+a81f@, bounce-40213@.
+ADDRESS_TAG = re.compile(r"(?:\+[^@]*|[-_.=][a-f0-9]*\d{4}[^@]*)(?=@)")
+LONGEST_ADDRESS = 320
+ESTABLISHED = 8  # A template with this many messages is no accident.
+
+
+class Dated(NamedTuple):
+    time: float  # Local.
+    arrival: Arrival
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    mail: list[Dated]  # Oldest first.
+    fixed: Words  # The words that its subjects share.
+    rhythm: Rhythm | None
+
+    @cached_property
+    def times(self) -> list[float]:
+        return [dated.time for dated in self.mail]
+
+    @property
+    def last(self) -> Arrival:
+        return self.mail[-1].arrival
+
+    @property
+    def key(self) -> str:
+        """Names the series to the person, and stays the same as it grows."""
+        first = self.mail[0].arrival
+        return hashlib.sha256(ascii((first.sender, first.arrived, first.subject)).encode()).hexdigest()[:6]
+
+    @cached_property
+    def title(self) -> str:
+        last = self.last
+        shared = len({dated.arrival.sender for dated in self.mail[-20:]}) > 2
+        name = last.list_id if shared and last.list_id else last.sender_name or last.sender
+        return f"{name}: {mask(last.subject, self.fixed)}" if self.fixed else name
+
+    @cached_property
+    def folder(self) -> str:
+        """The folder that most of its latest mail is in, if there is one."""
+        latest = [dated.arrival.folder for dated in self.mail[-20:]]
+        folder, count = Counter(latest).most_common(1)[0]
+        return folder if count >= 0.7 * len(latest) else ""
+
+    @cached_property
+    def firm(self) -> str:
+        return organisation(self.last.sender)
+
+    @cached_property
+    def marked(self) -> bool:
+        """Its headers say that a machine sends it."""
+        return 2 * sum(bool(arrival.automatic or arrival.list_id) for _, arrival in self.mail) > len(
+            self.mail
+        )
+
+    @cached_property
+    def unwanted(self) -> bool:
+        """It nearly always lands in Junk, so nobody waits for it."""
+        return sum(dated.arrival.junk for dated in self.mail) > 0.7 * len(self.mail)
+
+
+def organisation(address: str) -> str:
+    """
+    >>> organisation("a@mail.shop.example"), organisation("b@shop.co.uk")
+    ('shop.example', 'shop.co.uk')
+    """
+    labels = address.rpartition("@")[2].split(".")
+    under_country = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
+    return ".".join(labels[-3 if under_country else -2 :])
+
+
+def in_local_time(arrivals: Iterable[Arrival], zone: tzinfo | None) -> list[Dated]:
+    return sorted([Dated(local_time(arrival.arrived, zone), arrival) for arrival in arrivals])
+
+
+def find_series(mail: Sequence[Dated]) -> list[Series]:
+    """Largest first. `mail` is in order."""
+    sources: dict[str, list[Dated]] = defaultdict(list)
+    repliers = set()
+    for dated in mail:
+        arrival = dated.arrival
+        if arrival.list_id or (arrival.sender and not is_reply(arrival.subject)):
+            sources[arrival.list_id or ADDRESS_TAG.sub("", arrival.sender[:LONGEST_ADDRESS])].append(dated)
+        else:
+            repliers.add(arrival.sender)
+    found = [
+        series
+        for sent in sources.values()
+        if len(sent) >= SMALLEST_TEMPLATE
+        for series in _series_of(sent)
+        if _is_machine_made(series, series.last.sender in repliers)
+    ]
+    return sorted(found, key=lambda series: -len(series.mail))
+
+
+def _series_of(sent: list[Dated]) -> Iterator[Series]:
+    """Splits one sender's or one list's mail."""
+    if 4 * sum(is_reply(dated.arrival.subject) for dated in sent[-200:]) > len(sent[-200:]):
+        yield Series(sent, (), None)  # A discussion list: a quiet day on it is no news.
+        return
+    by_subject: dict[Words, list[Dated]] = defaultdict(list)
+    for dated in sent:
+        by_subject[words_of(dated.arrival.subject)].append(dated)
+    groups = list(_by_template(by_subject))
+    if len(groups) == 1:
+        yield groups[0]
+        return
+    # A newsletter's headlines fall into templates by chance; those fill the slots of one rhythm.
+    whole = _series(sent, (), strays=0.5)
+    rest: list[Dated] = []
+    for group in groups:
+        if _is_fragment(group, whole):
+            rest += group.mail
+        else:
+            yield group
+    if len(rest) >= SMALLEST_TEMPLATE:
+        rest.sort()
+        uses = Counter(word for _, arrival in rest[-20:] for word in set(words_of(arrival.subject)))
+        yield _series(rest, tuple(sorted(word for word in uses if uses[word] > 0.8 * len(rest[-20:]))))
+
+
+def _by_template(by_subject: dict[Words, list[Dated]]) -> Iterator[Series]:
+    for fixed, subjects in find_templates({words: len(mail) for words, mail in by_subject.items()}):
+        series = _series(sorted(dated for words in subjects for dated in by_subject[words]), fixed)
+        if series.rhythm or len(subjects) == 1:
+            yield series
+            continue
+        # A bill can share its first words with adverts; its rhythm gives it away.
+        rest: list[Dated] = []
+        for words in subjects:
+            if (
+                len(by_subject[words]) > SMALLEST_TEMPLATE
+                and (exact := _series(by_subject[words], words)).rhythm
+            ):
+                yield exact
+            else:
+                rest += by_subject[words]
+        if rest:
+            yield series if len(rest) == len(series.mail) else _series(sorted(rest), fixed)
+
+
+def _series(mail: list[Dated], fixed: Words, strays: float = 0.25) -> Series:
+    return Series(mail, fixed, find_rhythm([dated.time for dated in mail], strays))
+
+
+def _is_fragment(part: Series, whole: Series) -> bool:
+    """Whether a template is too slight to be a series, or is one wording of the whole."""
+    if len(part.mail) >= ESTABLISHED:
+        period = whole.rhythm.schedule.period if whole.rhythm else 0
+        if part.rhythm and part.rhythm.schedule.period > 1.5 * period:
+            return False  # Two monthly bills are not one fortnightly one.
+        if not part.rhythm and 0 < period < 5 and _is_numbered(part):
+            return False  # Many orders are not a daily newsletter.
+    return not part.fixed or len(part.mail) < SMALLEST_TEMPLATE or _fills_slots(part, whole)
+
+
+def _fills_slots(part: Series, whole: Series) -> bool:
+    """Whether the part's mail is mostly on time for the whole's rhythm, and alone on its day."""
+    rhythm = whole.rhythm
+    if not rhythm:
+        return False
+    on_time = {visit.day for visit in rhythm.visits if rhythm.earliest <= visit.lateness <= rhythm.latest + 1}
+    start = rhythm.visits[0].day
+    crowd = Counter(map(rhythm.day_for, whole.times[-400:]))
+    days = [day for day in map(rhythm.day_for, part.times) if day >= start]
+    return sum(day in on_time and crowd[day] == 1 for day in days) >= 0.6 * len(days)
+
+
+def _is_numbered(series: Series) -> bool:
+    """Nearly every message has a reference of its own, as orders and invoices do."""
+    uses = Counter(reference for _, arrival in series.mail for reference in arrival.references)
+    own = sum(any(uses[reference] == 1 for reference in arrival.references) for _, arrival in series.mail)
+    return own > 0.8 * len(series.mail)
+
+
+def _is_machine_made(series: Series, also_replies: bool) -> bool:
+    """Many senders do not say so in their headers, but a rhythm or a template gives them away."""
+    if series.marked:
+        return True
+    established = len(series.mail) >= ESTABLISHED
+    if series.rhythm:
+        # Among all that a correspondent writes, a few messages often keep a rhythm by chance.
+        telling = not also_replies and (len(series.fixed) > 1 or len(series.mail) > SMALLEST_TEMPLATE)
+        return established or telling or _is_numbered(series)
+    return bool(series.fixed) and (established or _is_numbered(series))

@@ -1,1 +1,0 @@
-from tests.accounts.scenarios import *  # noqa: F403

@@ -1,0 +1,1 @@
+from tests.app.scenarios import *  # noqa: F403
