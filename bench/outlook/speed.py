@@ -20,6 +20,7 @@ from foldwise.app.demo.invented.letter import SENT, Party
 from foldwise.app.demo.invented.writing import write_maildir
 from foldwise.app.demo.invented.year import invent_year
 from foldwise.app.sync import sync
+from foldwise.store.arrivals import arrivals as stored_arrivals
 
 MESSAGES = 50_000
 
@@ -42,7 +43,7 @@ def main():
         write_maildir(Path(directory, "mail"), islice(letters(time.time()), MESSAGES))
         with create_account("large", f"{directory}/mail") as account:
             sync(account, time.time())
-            print(f"{len(account.store.messages.arrivals()):,} simulated messages")
+            print(f"{len(stored_arrivals(account.store.db)):,} simulated messages")
         runs = []
         for _ in range(5):
             start, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])

@@ -10,6 +10,7 @@ from foldwise.mail.own_mail import DIGEST_SENDER
 from foldwise.mail.parsing import parse_message
 from foldwise.mailboxes.protocol import Role
 from foldwise.sorting.decision import LEAVE
+from foldwise.store.arrivals import arrivals as stored_arrivals
 from foldwise.store.profile import Mode
 from tests.support.life import letter
 from tests.support.mail import DAY
@@ -70,7 +71,7 @@ def test_one_absence_is_not_a_deletion(life, person, waiting):
     assert (life.lesson(waiting), life.mail(waiting).gone) == (None, False)
     life.sort()
     assert (life.lesson(waiting), life.mail(waiting).gone) == ((LEAVE,), True)
-    assert len(life.account.store.messages.arrivals()) == 1
+    assert len(stored_arrivals(life.account.store.db)) == 1
 
 
 def test_filed_mail_is_confirmed_a_week_after_it_is_read(life, person):

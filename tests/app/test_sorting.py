@@ -12,6 +12,7 @@ from foldwise.app.sync import sync
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.protocol import MailboxError, MoveRefused
 from foldwise.sorting.decision import LEAVE
+from foldwise.store.arrivals import arrivals as stored_arrivals
 from foldwise.store.profile import Mode
 from tests.support.life import letter
 from tests.support.mail import DAY
@@ -219,10 +220,10 @@ def test_arrivals_hold_all_received_mail_and_where_it_was_filed(life, person):
     person.rename_folder("Bills", "Money")
     life.deliver("bill", folder="Money")
     life.sort()
-    arrivals = life.account.store.messages.arrivals()
+    arrivals = stored_arrivals(life.account.store.db)
     assert [(each.folder, each.junk) for each in arrivals[1:]] == [("", True), ("Money", False)]
     assert "AB-12345" in arrivals[0].references
-    assert life.account.store.messages.arrivals(until=arrivals[0].arrived) == arrivals[:1]
+    assert stored_arrivals(life.account.store.db, until=arrivals[0].arrived) == arrivals[:1]
 
 
 def test_mail_that_was_left_is_told_of_once(life, person):

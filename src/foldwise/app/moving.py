@@ -29,7 +29,7 @@ def move_mail(account: Account, mail: Mail, move: Move, decision: Decision | Non
         except MoveRefused:
             abandon(account, mail, move)
             raise
-        with teaching(account, move.at, store.state.get("synced_at")) as lessons:
+        with teaching(account, move.at, store.state.synced_at) as lessons:
             store.places.relocate(move.source, move.key, move.target, key)
             return complete(account, lessons, mail, move)
 

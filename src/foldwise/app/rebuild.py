@@ -24,5 +24,5 @@ def rebuild(name: str, now: float, report: Report = quiet) -> Rebuilt:
             return Rebuilt(None, recovered)
         with account.store.db.transaction():
             account.store.places.forget_names()
-            account.store.state.set("relearn", True)
+            account.store.state.relearn = True
         return Rebuilt(sync(account, now, report), recovered)

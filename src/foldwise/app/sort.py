@@ -41,7 +41,7 @@ def sort_inbox(
     """
     with account.lock(), recording_trouble(account):
         store = account.store
-        last_looked = store.state.get("synced_at", now)
+        last_looked = store.state.synced_at or now
         synced = sync(account, now, report, mend=not dry_run)
         if missed := len(store.messages.in_inbox(last_looked, now - WEEK)):
             synced.notices.append(
@@ -70,7 +70,7 @@ def judge_each(
 ) -> Iterator[Judged]:
     """Lazily, so that each verdict can allow for the moves before it."""
     store = account.store
-    obstacle = store.state.get("obstacle")
+    obstacle = store.state.obstacle
     under_way = {move.identity for move in store.journal.unanswered()}
     for mail in inbox:
         copies = sum(place.role == Role.INBOX for place in store.places.of(mail.id))
@@ -155,8 +155,8 @@ def keep_verdicts(account: Account, left: list[Judged], knowledge: Knowledge, no
 
 def _check_obstacle(account: Account) -> str | None:
     store, obstacle = account.store, account.mailbox.obstacle()
-    if obstacle != store.state.get("obstacle"):
+    if obstacle != store.state.obstacle:
         with store.db.transaction():
-            store.state.set("obstacle", obstacle)
+            store.state.obstacle = obstacle
             store.revise()
     return obstacle

@@ -33,15 +33,15 @@ class Status(NamedTuple):
 def account_status(account: Account) -> Status:
     store, profile = account.store, account.profile
     outcomes: Counter[Outcome] = sum(store.journal.outcomes().values(), Counter())
-    synced_at = store.state.get("synced_at")
+    synced_at = store.state.synced_at
     return Status(
         account.name,
         profile.location,
         profile.budget,
         synced_at,
-        store.state.get("trouble"),
-        store.state.get("obstacle"),
-        bool(profile.location and (synced_at is None or store.state.get("relearn"))),
+        store.state.trouble,
+        store.state.obstacle,
+        bool(profile.location and (synced_at is None or store.state.relearn)),
         store.messages.count(),
         store.places.count(UNREADABLE),
         store.places.count(SKIPPED),
@@ -55,7 +55,7 @@ def account_status(account: Account) -> Status:
 
 def record_trouble(account: Account, trouble: str | None) -> None:
     with suppress(StoreError):  # The trouble itself matters more than the failure to write it down.
-        account.store.state.set("trouble", trouble)
+        account.store.state.trouble = trouble
 
 
 @contextmanager

@@ -77,7 +77,7 @@ class AccountCache:
 
     def _open(self, name: str, create: bool) -> _Resident:
         account = open_or_create(name, self._budget) if create else open_account(name)
-        account.store.db.rows(f"PRAGMA cache_size = -{PAGE_CACHE_KB}")
+        account.store.db.limit_cache(PAGE_CACHE_KB)
         with self._guard:
             self.loads += 1
         return _Resident(account)

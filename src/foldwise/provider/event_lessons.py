@@ -44,11 +44,11 @@ def hear(account: Account, heard: Sequence[tuple[Event, Message]], offered: Mapp
                         _Hearing(account, lessons, event).about(message, offered.get(message.identity))
                     imported += lessons.found_filed
             if imported:
-                state.set("imported", imported := imported + state.get("imported", 0))
+                state.imported = imported = imported + state.imported
         # Lessons with no guess before them earn nothing, so history that comes this way is replayed.
         if mostly_imported(account, imported):
             account.model.relearn()
-            state.set("imported", 0)
+            state.imported = 0
         account.model.sorter()  # The cache counts it as loaded, and the next decision need not catch up.
         _tidy(account)
 
@@ -60,7 +60,7 @@ def _tidy(account: Account) -> None:
     if store.steps.snapshot_step() != before:
         store.features.compress()
         # Or SQLite's log would hold a second copy of the model until the account's next message.
-        store.db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        store.db.empty_log()
 
 
 class _Hearing:
@@ -144,9 +144,9 @@ class _Hearing:
     def _is_skimming(self, mail: Mail) -> bool:
         """A whole folder marked read comes as one event a message, so the first few are taken back."""
         event, messages = self._event, self._store.messages
-        folder, last, run = self._store.state.get("reading", ("", 0, []))
+        folder, last, run = self._store.state.reading
         run = [*run, mail.id] if folder == event.folder and event.at - last < GLANCE else [mail.id]
-        self._store.state.set("reading", (event.folder, event.at, run[-FEWEST_SKIMMED:]))
+        self._store.state.reading = (event.folder, event.at, run[-FEWEST_SKIMMED:])
         if len(run) == FEWEST_SKIMMED:
             for earlier in map(messages.get, run[:-1]):
                 earlier.read_at = None

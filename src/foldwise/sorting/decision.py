@@ -9,7 +9,9 @@ LEAVE = ""  # The outcome "leave it in the inbox", wherever a folder's name coul
 class Teacher(StrEnum):
     """How a lesson came about."""
 
-    CHOSEN = "chosen"  # The person put it in a folder, or left it in the inbox.
+    CHOSEN = "chosen"  # The person put it in a folder. With LEAVE: they did not file it.
+    IGNORED = "ignored"  # With LEAVE: it lay unread, so they never weighed it.
+    KEPT = "kept"  # With LEAVE: they said so, or flagged it and left it.
     CORRECTED = "corrected"  # The person moved mail that Foldwise had filed.
     CONFIRMED = "confirmed"  # Foldwise filed it, and the person read it and let it be.
 

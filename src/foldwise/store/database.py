@@ -106,12 +106,19 @@ class Database:
             self._connection.rollback()
             raise
 
+    def limit_cache(self, kilobytes: int) -> None:
+        self.rows(f"PRAGMA cache_size = -{kilobytes}")
+
+    def empty_log(self) -> None:
+        """Until it is emptied, the write-ahead log holds a copy of what was last written."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def replaced(self) -> bool:
         return self.path.stat().st_ino != self._inode
 
     def check(self) -> None:
         with closing(sqlite3.connect(":memory:")) as sound:
-            sound.executescript(";".join(MIGRATIONS.values()))
+            sound.executescript("".join(script.read_text() for script in MIGRATIONS))
             columns = sound.execute(COLUMNS).fetchall()
         if self.value("PRAGMA integrity_check(1)") != "ok" or self.rows(COLUMNS) != columns:
             raise Damaged(self.path)
@@ -126,8 +133,8 @@ class Database:
             version = self.value("PRAGMA user_version")
             if version > len(MIGRATIONS):
                 raise StoreError(f"{self.path} was written by a newer Foldwise. Upgrade to open it.")
-            for script in list(MIGRATIONS.values())[version:]:
-                for statement in script.split(";"):
+            for script in MIGRATIONS[version:]:
+                for statement in script.read_text().split(";\n"):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
 

@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from math import inf
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from foldwise.mail.message import Message
 from foldwise.store.database import Database
 from foldwise.store.features import StoredFeatures
 from foldwise.store.names import Names, pack_names, replace_name, unpack_names
-
-if TYPE_CHECKING:
-    from foldwise.outlook.arrival import Arrival
 
 LONGEST_TEXT = 500  # Of a subject or a name, as stored.
 PAGE = 2000
@@ -134,20 +131,6 @@ class Messages:
         """Of those that held mail when last seen."""
         rows = self._db.rows("SELECT DISTINCT folders FROM messages WHERE NOT gone")
         return len({name for (folders,) in rows for name in unpack_names(folders) or ()})
-
-    def arrivals(self, until: float = inf) -> "list[Arrival]":
-        """All received mail, oldest first, even what has since been deleted."""
-        from foldwise.outlook.arrival import Arrival
-
-        rows = self._db.rows(
-            "SELECT arrived, sender, sender_name, subject, list_id, automatic, refs, home, role = 'junk'"
-            " FROM messages WHERE role NOT IN ('sent', 'drafts') AND arrived <= ? ORDER BY arrived",
-            until,
-        )
-        return [
-            Arrival(time, sender, name, subject, listed, bool(machine), tuple(refs.split()), home, bool(junk))
-            for time, sender, name, subject, listed, machine, refs, home, junk in rows
-        ]
 
     def rename_folder(self, old: str, new: str) -> None:
         self._db.run("UPDATE messages SET home = ? WHERE home = ?", new, old)

@@ -21,12 +21,6 @@ class Values:
     def set(self, key: str, value: Any) -> None:
         self._db.run(f"REPLACE INTO {self._table} VALUES (?, ?)", key, json.dumps(value))
 
-    def increase(self, key: str) -> int:
-        with self._db.transaction():
-            number: int = self.get(key, 0) + 1
-            self.set(key, number)
-        return number
-
 
 class Settings(Values):
     """What the person chose. No mailbox can give it back, so a file beside the database holds a copy."""

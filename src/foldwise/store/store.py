@@ -13,23 +13,31 @@ from foldwise.store.files import StoreError, account_directory, accounts_directo
 from foldwise.store.folders import Folders
 from foldwise.store.journal import Journal
 from foldwise.store.messages import Messages
-from foldwise.store.migrations import JSON_COLUMNS
 from foldwise.store.places import Places
 from foldwise.store.profile import Profile
 from foldwise.store.settings import Settings, Values, read_copy
+from foldwise.store.state import State
 from foldwise.store.steps import Steps
 from foldwise.store.verdicts import Knowledge, Verdicts
 
 DATABASE = "state.sqlite"
 SETTINGS_COPY = "settings.json"
 JOURNAL_COPY = "moves.jsonl"
+JSON_COLUMNS = (
+    ("settings", "value"),
+    ("state", "value"),
+    ("messages", "folders"),
+    ("messages", "lesson"),
+    ("verdicts", "candidates"),
+    ("steps", "details"),
+)
 
 
 class Store:
     def __init__(self, directory: Path) -> None:
         self.db = Database(directory / DATABASE)
         self.settings = Settings(self.db, directory / SETTINGS_COPY)
-        self.state = Values(self.db, "state")
+        self.state = State(self.db, "state")
         self.folders = Folders(self.db)
         self.places = Places(self.db)
         self.messages = Messages(self.db)
@@ -83,10 +91,11 @@ class Store:
 
     def revise(self) -> None:
         """Mail that was left in the inbox gets another look."""
-        self.state.increase("revision")
+        with self.db.transaction():
+            self.state.revision += 1
 
     def knowledge(self) -> Knowledge:
-        return Knowledge(self.state.get("revision", 0), self.state.get("taught", 0))
+        return Knowledge(self.state.revision, self.state.taught)
 
     def close(self) -> None:
         self.db.close()

@@ -15,6 +15,7 @@ from foldwise.app.undo import undo
 from foldwise.mailboxes.imap import mailbox
 from foldwise.mailboxes.imap.errors import Throttled
 from foldwise.mailboxes.protocol import MailboxError
+from foldwise.store.arrivals import arrivals as stored_arrivals
 from tests.support.commands import ask, run
 from tests.support.gmail_mock import IMPORTANT
 from tests.support.mail import DAY, START, raw_message
@@ -186,7 +187,7 @@ def test_a_first_learning_reads_only_the_newest_and_resumes(rig, add_account, mo
 
     (account.directory / "allowance.json").unlink()
     assert sync(account, NOW).read == 4
-    subjects = sorted(arrival.subject for arrival in account.store.messages.arrivals())
+    subjects = sorted(arrival.subject for arrival in stored_arrivals(account.store.db))
     assert subjects == [f"{word} {number}" for word in ("Bill", "Trip") for number in range(2, 6)]
 
 

@@ -5,6 +5,7 @@ from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
 from foldwise.outlook.series import Series
 from foldwise.outlook.survey import Outlook, Silence
+from foldwise.store.arrivals import arrivals
 
 SILENCES = "outlook.silences"
 
@@ -12,8 +13,8 @@ SILENCES = "outlook.silences"
 def account_outlook(account: Account, at: float, window: float = 3 * DAY) -> Outlook:
     """From what the last sync stored; the mailbox is not opened."""
     # An account without a mailbox is told of each message as it is delivered, and has nothing to sync.
-    synced_at = account.store.state.get("synced_at", 0.0) if account.profile.location else None
-    return Outlook(account.store.messages.arrivals(at), at, window, None, synced_at, _silences(account))
+    synced_at = (account.store.state.synced_at or 0.0) if account.profile.location else None
+    return Outlook(arrivals(account.store.db, at), at, window, None, synced_at, _silences(account))
 
 
 def snooze_series(account: Account, key: str, now: float, until: float | None) -> Series:

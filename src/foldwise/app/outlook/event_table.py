@@ -5,6 +5,7 @@ import polars as pl
 from foldwise.app.accounts import Account
 from foldwise.forecasting.events import microseconds
 from foldwise.forecasting.tables.times import UTC
+from foldwise.store.arrivals import arrivals
 
 UNFILED = "INBOX"
 
@@ -13,7 +14,7 @@ def events_of(account: Account) -> pl.DataFrame:
     """The user is the account's name and the category the folder. Junk is left out."""
     rows = [
         (account.name, microseconds(arrival.arrived), arrival.folder or UNFILED)
-        for arrival in account.store.messages.arrivals()
+        for arrival in arrivals(account.store.db)
         if not arrival.junk
     ]
     schema = {"user": pl.String, "time": pl.Int64, "category": pl.String}

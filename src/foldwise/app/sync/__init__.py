@@ -34,7 +34,7 @@ def sync(
     """
     with account.lock(), recording_trouble(account):
         state = account.store.state
-        last_looked = state.get("synced_at")
+        last_looked = state.synced_at
         history = account.profile.history
         notices = scan(account, report)
         # Where every key is new, all the mail that was known must be found again.
@@ -46,12 +46,12 @@ def sync(
         with teaching(account, now, last_looked) as lessons:
             _review(account, lessons, report)
             if last_looked is None or mostly_imported(account, lessons.found_filed):
-                state.set("relearn", True)
-            state.set("synced_at", now)
-            state.set("trouble", None)
-        if state.get("relearn"):
+                state.relearn = True
+            state.synced_at = now
+            state.trouble = None
+        if state.relearn:
             account.model.relearn(report)
-            state.set("relearn", False)
+            state.relearn = False
     taught = lessons.taught
     counts = taught.total(), taught[Teacher.CORRECTED], taught[Teacher.CONFIRMED]
     return Synced(read, unreadable, *counts, notices + lessons.notices)

@@ -56,7 +56,7 @@ def _see_through(
             store.folders.set_version(move.target, None)
             abandon(account, mail, move)
         return
-    with teaching(account, now, store.state.get("synced_at")) as lessons:
+    with teaching(account, now, store.state.synced_at) as lessons:
         store.places.relocate(move.source, key, move.target, None)
         store.folders.set_version(move.source, None)
         complete(account, lessons, mail, move)

@@ -51,7 +51,7 @@ def _follow_folders(account: Account, present: list[Folder]) -> list[str]:
         if folder.name not in known or folder.name in vanished:
             with store.db.transaction():
                 if folder.role is Role.OWN and store.folders.was_dropped(folder.name):
-                    store.state.set("relearn", True)  # If it was restored, its mail earns filing again.
+                    store.state.relearn = True  # If it was restored, its mail earns filing again.
                 store.folders.add(folder.name, folder.role)
     return notices
 

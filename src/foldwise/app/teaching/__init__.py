@@ -29,7 +29,7 @@ class Lessons:
         self.notices: list[str] = []
         self._store, self._model = account.store, account.model
         self._now, self._last_looked = now, last_looked
-        self._stored_presence = self._store.state.get("presence")
+        self._stored_presence = self._store.state.presence
         self._presence = Presence(**self._stored_presence) if self._stored_presence else Presence(now)
 
     def observe(self, mail: Mail, seen: Whereabouts) -> None:
@@ -83,9 +83,9 @@ class Lessons:
             self._ripen(mail, self._store.journal.filing_of(mail.identity))
             self._store.messages.save(mail)
         if (presence := asdict(self._presence)) != self._stored_presence:
-            self._store.state.set("presence", presence)
+            self._store.state.presence = presence
         if self.taught:
-            self._store.state.increase("taught")
+            self._store.state.taught += 1
 
     def _relocate(self, mail: Mail, seen: Whereabouts, filing: Move | None) -> None:
         """`mail` still says where it was."""

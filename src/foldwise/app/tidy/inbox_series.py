@@ -8,6 +8,7 @@ from foldwise.app.review.queue import UNANSWERED
 from foldwise.app.status import account_status
 from foldwise.outlook.series import find_series, in_local_time
 from foldwise.progress import Report, quiet
+from foldwise.store.arrivals import arrivals
 from foldwise.store.messages import Mail
 
 MOST_PILES = 12
@@ -32,14 +33,14 @@ def largest_piles(account: Account) -> list[Pile]:
         (mail.arrived, mail.sender, mail.subject): mail
         for mail in messages.select(f"WHERE {UNANSWERED} AND NOT flagged")
     }
-    arrivals = [one for one in messages.arrivals() if (one.arrived, one.sender, one.subject) in waiting]
+    lying = [one for one in arrivals(account.store.db) if (one.arrived, one.sender, one.subject) in waiting]
     return [
         Pile(
             series.key,
             series.title,
             [waiting[one.arrived, one.sender, one.subject] for _, one in reversed(series.mail)],
         )
-        for series in find_series(in_local_time(arrivals, None))[:MOST_PILES]
+        for series in find_series(in_local_time(lying, None))[:MOST_PILES]
     ]
 
 

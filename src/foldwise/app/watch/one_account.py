@@ -82,7 +82,7 @@ class Watcher:
 
     def _sort(self, account: Account) -> None:
         outcome = sort_inbox(account, time.time(), reading_time=READING_SECONDS, report=self._check_stop)
-        self._tell(outcome.obstacle or account.store.state.get("trouble") or "Watching.")
+        self._tell(outcome.obstacle or account.store.state.trouble or "Watching.")
         for line in _summary(outcome):
             log.info("%s: %s", self._name, line)
         deliver_if_due(account, time.time())
@@ -123,7 +123,7 @@ class Watcher:
         """Signing in afresh ends with a good sync, which clears the trouble."""
         try:
             with open_account(self._name) as account:
-                return account.store.state.get("trouble") is None
+                return account.store.state.trouble is None
         except FoldwiseError:
             return True
 

@@ -1,0 +1,35 @@
+"""What an account notes from one run to the next. Unlike its settings, all of it can be worked out again."""
+
+from typing import Any, Generic, TypeVar, cast
+
+from foldwise.store.settings import Values
+
+T = TypeVar("T")
+
+
+class Entry(Generic[T]):
+    """An attribute that is read from and written to the row of its name."""
+
+    def __init__(self, default: T) -> None:
+        self._default = default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._key = name
+
+    def __get__(self, values: Values, owner: type) -> T:
+        return cast("T", values.get(self._key, self._default))
+
+    def __set__(self, values: Values, value: T) -> None:
+        values.set(self._key, value)
+
+
+class State(Values):
+    synced_at = Entry[float | None](None)  # When the last good sync started.
+    trouble = Entry[str | None](None)  # Why the last sync or sort failed.
+    obstacle = Entry[str | None](None)  # Why nothing can be moved in this mailbox.
+    relearn = Entry(False)  # The sorter is to start afresh from the stored lessons.
+    revision = Entry(0)  # Counts changes to rules, modes, budget and folders.
+    taught = Entry(0)  # Counts the times that something was learned.
+    presence = Entry[dict[str, Any] | None](None)  # When the person was last active, and when away.
+    imported = Entry(0)  # Lessons that a mail server reported from history, since the sorter last started.
+    reading = Entry[tuple[str, float, list[int]]](("", 0, []))  # Folder, time and ids of the latest reads.
