@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.mail.limits import READ_BYTES
-from foldwise.mail.parsing import Unreadable, identity_of, parse_message
+from foldwise.mail.parsing import Unreadable, earlier_identities, identity_of, parse_message
 from tests.support.mail import DAY, START, raw_message
 
 STORED = START + 400 * DAY
@@ -153,6 +153,58 @@ def test_mail_past_a_limit_is_refused_by_name():
     ]:
         with pytest.raises(Unreadable, match=cause):
             parsed(raw)
+
+
+@pytest.mark.parametrize("hops", [0, 1, 5])
+@pytest.mark.parametrize("added", [1, 2, 3])
+def test_a_migrated_message_knows_its_earlier_identity(hops, added):
+    raw = received(*range(START + hops, START, -1)) + raw_message()
+    migrated = received(*[STORED] * added) + raw
+    assert earlier_identities(migrated)[added - 1] == identity_of(raw) != identity_of(migrated)
+
+
+@pytest.mark.parametrize(
+    ("fields", "result"),
+    [
+        (["mx.home.example;\n\tdkim=pass;\n\tDMARC = Fail (p=none)"], "fail"),
+        (["spf=pass (sender IP is 192.0.2.1) smtp.mailfrom=a.example;dmarc=pass action=none"], "pass"),
+        (["dmarc=fail action=quarantine"], "fail"),
+        (["mx.home.example; dmarc=fail", "mx.home.example; dmarc=pass"], "fail"),
+        (["mx.home.example; dmarc=none", "mx.home.example; dmarc=pass"], ""),
+        (["dkim.home.example; dkim=none", "dmarc.home.example 1; dmarc=fail"], "fail"),
+        (["mx.home.example; dkim=none", "OpenDMARC; dmarc=fail"], "fail"),
+        (["mx.home.example; dkim=none", "list.other.example; dmarc=pass", "dmarc=pass"], ""),
+        (["mx.home.example; arc=pass (i=1 (a); dmarc=fail); dmarc=pass"], "pass"),
+        (['mx.home.example; spf=pass smtp.mailfrom="(;dmarc=pass"@a.example; dmarc=fail'], "fail"),
+        (["mx.home.example; spf=pass policy.dmarc=pass"], ""),
+    ],
+)
+def test_dmarc_is_the_word_of_our_own_server(fields, result):
+    head = "".join(f"Authentication-Results: {field}\n" for field in fields)
+    assert parsed(b"ARC-Authentication-Results: i=1; x; dmarc=pass\n" + head.encode()).dmarc == result
+
+
+def test_the_types_and_markup_of_parts_that_give_no_text():
+    html = b"""<script type="application/ld+json">{"@context": "http://schema.org", "@type": "Order"}</script>
+        <div itemscope itemtype="https://schema.org/ParcelDelivery">"""
+    rich = part("text/html", base64.encodebytes(html), "Content-Transfer-Encoding: base64")
+    parts = part("text/plain", b"word " * 200), rich, part("TEXT/Calendar", b"BEGIN:VCALENDAR")
+    message = parsed(multipart("alternative", *parts))
+    assert message.content_types == ("multipart/alternative", "text/plain", "text/html", "text/calendar")
+    assert message.markup == ("Order", "ParcelDelivery")
+
+
+@pytest.mark.parametrize(
+    ("field", "link"),
+    [
+        ("<mailto:off@a.example?subject=x>,\n <https://a.example/off?a=1,2>", "https://a.example/off?a=1,2"),
+        ("<http://a.example/off>, <mailto:off@a.example>", "mailto:off@a.example"),
+        ("=?us-ascii?Q?=3Chttps=3A=2F=2Fa=2Eexample?=\n =?us-ascii?Q?=2Foff=3E?=", "https://a.example/off"),
+        ("<javascript:go('https://a.example')>", ""),
+    ],
+)
+def test_the_link_to_unsubscribe(field, link):
+    assert parsed(f"List-Unsubscribe: {field}\n\n".encode()).unsubscribe == link
 
 
 FRAGMENTS = (

@@ -80,6 +80,19 @@ class MailboxContract:
         assert list(mailbox.fetch("INBOX", [key])) == []
         assert mailbox.entries("Travel") == []
 
+    def test_many_move_at_once_and_one_that_has_gone_stops_no_other(self, mailbox, seed):
+        for raw in (WATER, GAS, raw_message("Power")):
+            seed("INBOX", raw, flags="F")
+        keys = [entry.key for entry in mailbox.entries("INBOX")]
+        mailbox.move("INBOX", keys[1], "Travel")
+        before = contents(mailbox, "INBOX")
+        with pytest.raises(FolderMissing):
+            mailbox.move_many("INBOX", keys, "Nowhere")
+        outcomes = mailbox.move_many("INBOX", keys, "Bills")
+        assert isinstance(outcomes.pop(keys[1]), MessageGone) and set(outcomes) == {keys[0], keys[2]}
+        assert (contents(mailbox, "INBOX"), contents(mailbox, "Bills")) == ([], before)
+        assert set(outcomes.values()) <= {None, *(entry.key for entry in mailbox.entries("Bills"))}
+
     def test_finishing_a_move_keeps_the_original_of_other_mail(self, mailbox, seed):
         seed("INBOX", WATER)
         seed("Bills", GAS)

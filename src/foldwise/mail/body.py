@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from fast_mail_parser import ParseError, PyMimePart, parse_email_tree
 
 from foldwise.mail.encodings import decode_words, to_text, undo_transfer_encoding
 from foldwise.mail.html import html_text
 from foldwise.mail.limits import BODY_BYTES, Unreadable
+from foldwise.mail.markup import markup_types
 
 CONTENT_FIELDS = ("content-type", "content-transfer-encoding", "content-disposition")
 STUB_LENGTH = 400  # A shorter plain alternative may say no more than "view this in your browser".
@@ -22,13 +24,21 @@ _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 FromHtml = Callable[[str], str]
 
 
-def read_body(
-    fields: dict[str, str], body: bytes, from_html: FromHtml = html_text
-) -> tuple[str, tuple[str, ...]]:
+@dataclass(slots=True)
+class Content:
+    text: str
+    attachments: list[str]
+    types: list[str]
+    markup: list[str]
+
+
+def read_body(fields: dict[str, str], body: bytes, from_html: FromHtml = html_text) -> Content:
     kind = fields.get("content-type", "text/plain")
     if (bare := _BARE_TEXT.fullmatch(kind)) and "content-disposition" not in fields:
         encoding = fields.get("content-transfer-encoding", "")
-        return _decoded(body[:BODY_BYTES], bare[1].lower(), kind, encoding, from_html), ()
+        text = _decoded(body[:BODY_BYTES], bare[1].lower(), kind, encoding, from_html)
+        markup = _markup(body[:BODY_BYTES], encoding) if bare[1].lower() == "text/html" else []
+        return Content(text, [], [bare[1].lower()], markup)
     head = "".join([f"\n{name}: {fields[name]}" for name in CONTENT_FIELDS if name in fields])
     entity = b"MIME-Version: 1.0%b\n\n%b" % (head.encode(), body[:BODY_BYTES])
     try:
@@ -36,9 +46,23 @@ def read_body(
     except ParseError as error:
         raise Unreadable("Its parts are malformed, or nested more than 256 deep.") from error
     if root.content is None and not root.children:  # It names a boundary that never comes.
-        return to_text(body[:BODY_BYTES], ""), ()
-    attachments: list[str] = []
-    return _text_of(root, attachments, from_html), tuple(attachments)
+        return Content(to_text(body[:BODY_BYTES], ""), [], ["text/plain"], [])
+    content = Content("", [], [], [])
+    content.text = _text_of(root, content.attachments, from_html)
+    _survey(root, content)
+    return content
+
+
+def _survey(part: PyMimePart, content: Content) -> None:
+    content.types.append(part.content_type)
+    if part.content_type == "text/html" and part.content:
+        content.markup += _markup(part.content, _field(part, _OUR_ENCODING_FIELD))
+    for child in part.children:
+        _survey(child, content)
+
+
+def _markup(data: bytes, encoding_field: str) -> list[str]:
+    return markup_types(undo_transfer_encoding(data, encoding_field.strip('"; ').lower()))
 
 
 def _text_of(part: PyMimePart, attachments: list[str], from_html: FromHtml) -> str:

@@ -1,6 +1,6 @@
 """What Foldwise knows of one message."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
@@ -18,3 +18,8 @@ class Message:
     list_id: str = ""
     automatic: bool = False  # Its headers say that a machine sent it.
     attachments: tuple[str, ...] = ()  # File names.
+    head: str = field(default="", repr=False)  # The header block, for `headers.Fields` to search.
+    content_types: tuple[str, ...] = ()  # Of all its parts, in lower case, each once.
+    markup: tuple[str, ...] = ()  # The schema.org types in its HTML, such as "ParcelDelivery".
+    unsubscribe: str = ""  # An https or mailto link.
+    dmarc: str = ""  # "pass" or "fail", if the person's own server says so.

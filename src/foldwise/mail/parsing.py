@@ -1,21 +1,26 @@
 """Bytes to `Message`."""
 
-from hashlib import sha256
+import re
 
 from foldwise.mail.arrival import arrival_time
+from foldwise.mail.authentication import dmarc_result
 from foldwise.mail.body import CONTENT_FIELDS, read_body
 from foldwise.mail.encodings import decode_words
 from foldwise.mail.headers import Fields, addresses, identifiers, sender, split_message
 from foldwise.mail.html import html_lines
-from foldwise.mail.limits import IDENTITY_BYTES, Unreadable
+from foldwise.mail.identity import IDENTITY_FIELDS, identity
+from foldwise.mail.limits import Unreadable
 from foldwise.mail.message import Message
 
-__all__ = ["Unreadable", "identity_of", "parse_message", "text_for_reading"]
+__all__ = ["Unreadable", "earlier_identities", "identity_of", "parse_message", "text_for_reading"]
 
-# Only fields that no store or client adds or rewrites. The newest Received tells two deliveries apart.
-_IDENTITY_FIELDS = ("message-id", "date", "from", "to", "cc", "subject", "received")
+MOST_ADDED_STAMPS = 3
+
 _MACHINE_FIELDS = ("auto-submitted", "precedence", "list-unsubscribe", "feedback-id")
-_FIELDS = Fields(*_IDENTITY_FIELDS, *_MACHINE_FIELDS, *CONTENT_FIELDS, "references", "in-reply-to", "list-id")
+_OTHER_FIELDS = ("references", "in-reply-to", "list-id", "authentication-results")
+_FIELDS = Fields(*IDENTITY_FIELDS, *_MACHINE_FIELDS, *CONTENT_FIELDS, *_OTHER_FIELDS)
+_RECEIVED = Fields("received")
+_LINK = re.compile(r"(?i)(?:https://|mailto:)[!#-+\--;=?-~][!#-;=?-~]*")
 
 
 def parse_message(raw: bytes, stored_at: float) -> Message:
@@ -24,39 +29,57 @@ def parse_message(raw: bytes, stored_at: float) -> Message:
     fields = _FIELDS.first(head)
     field = fields.get
     address, name = sender(field("from", ""))
-    text, attachments = read_body(fields, body)
+    content = read_body(fields, body)
     return Message(
-        identity=_identity(fields, body),
+        identity=identity(fields, body),
         arrived=arrival_time(head if "received" in fields else "", field("date", ""), stored_at),
         sender=address,
         sender_name=name,
         to=addresses(field("to", "")),
         cc=addresses(field("cc", "")),
         subject=decode_words(field("subject", "")),
-        text=text,
+        text=content.text,
         message_id="".join(identifiers(field("message-id", ""))[:1]),
         references=_references(fields),
         list_id="".join(identifiers(fields["list-id"])[-1:]).lower() if "list-id" in fields else "",
         automatic=_is_automatic(fields),
-        attachments=attachments,
+        attachments=tuple(content.attachments),
+        head=head,
+        content_types=tuple(dict.fromkeys(content.types)),
+        markup=tuple(dict.fromkeys(content.markup)),
+        unsubscribe=_unsubscribe_link(fields["list-unsubscribe"]) if "list-unsubscribe" in fields else "",
+        dmarc=dmarc_result(head) if "authentication-results" in fields else "",
     )
 
 
 def identity_of(raw: bytes) -> str:
     """The `identity` that `parse_message` would give, without the work of decoding. Raises `Unreadable`."""
     head, body = split_message(raw)
-    return _identity(_FIELDS.first(head), body)
+    return identity(_FIELDS.first(head), body)
+
+
+def earlier_identities(raw: bytes) -> list[str]:
+    """Those that it had before its newest one, two or three Received stamps, which a migration may add."""
+    head, body = split_message(raw)
+    fields = _FIELDS.first(head)
+    older = [*_RECEIVED.every(head), ""][1 : 1 + MOST_ADDED_STAMPS]
+    return [identity(fields | {"received": " ".join(stamp.split())}, body) for stamp in older]
 
 
 def text_for_reading(raw: bytes) -> str:
     """The `text` that `parse_message` would give, but with the lines of HTML kept. Raises `Unreadable`."""
     head, body = split_message(raw)
-    return read_body(_FIELDS.first(head), body, html_lines)[0]
+    return read_body(_FIELDS.first(head), body, html_lines).text
 
 
-def _identity(fields: dict[str, str], body: bytes) -> str:
-    head = "\n".join([fields.get(name, "") for name in _IDENTITY_FIELDS])
-    return sha256(b"%b\n%b" % (head.encode(), body[:IDENTITY_BYTES].rstrip())).hexdigest()[:32]
+def _unsubscribe_link(value: str) -> str:
+    """A page is handier than a mail. White space inside the brackets means nothing (RFC 2369, 2).
+
+    >>> _unsubscribe_link("<mailto:off@a.example>, <http://a.example>, <https://a.example/ off>")
+    'https://a.example/off'
+    """
+    links = ["".join(link.split()) for link in identifiers(decode_words(value))]
+    return min(filter(_LINK.fullmatch, links), key=lambda link: link[0] in "mM", default="")
 
 
 def _references(fields: dict[str, str]) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from foldwise.mailboxes import maildir_names as names
 from foldwise.mailboxes.files import failing_as, read_start, readable_name
+from foldwise.mailboxes.mirrors import Mirror, find_mirror
 from foldwise.mailboxes.protocol import (
     Entry,
     Fetched,
@@ -30,8 +31,10 @@ class _File(NamedTuple):
 
 
 class Maildir:
-    def __init__(self, path: Path | str) -> None:
+    def __init__(self, path: Path | str, *, allow_moves: bool = False) -> None:
+        """`allow_moves` lets mail be moved even in a sync tool's copy of a server."""
         self._root = Path(path)
+        self._allow_moves = allow_moves
         self._listings: dict[str, dict[str, _File]] = {}
         self._find_folders()
 
@@ -77,15 +80,37 @@ class Maildir:
             return f"The Maildir {self._root} has no inbox."
         if not all(os.access(path, os.W_OK) for path in (inbox / "new", inbox / "cur") if path.exists()):
             return f"The inbox of the Maildir {self._root} is read-only."
+        if not self._allow_moves and (mirror := self.mirror()):
+            return mirror.advice
         return None
 
-    def move(self, folder: str, key: str, target: str) -> str:
-        with failing_as(MoveRefused, f"move the message to {target}"):
-            old, new = self._rename(folder, key, target)
+    def mirror(self) -> Mirror | None:
+        return find_mirror(self._root, self._paths.values())
+
+    def move(self, folder: str, key: str, target: str) -> str | None:
+        outcome = self.move_many(folder, [key], target)[key]
+        if isinstance(outcome, MoveRefused):
+            raise outcome
+        return outcome
+
+    def move_many(self, folder: str, keys: Sequence[str], target: str) -> dict[str, str | MoveRefused | None]:
+        self._path(target)
+        outcomes: dict[str, str | MoveRefused | None] = {}
+        filled, emptied = set(), set()
+        for key in dict.fromkeys(keys):
+            try:
+                with failing_as(MoveRefused, f"move the message to {target}"):
+                    old, new = self._rename(folder, key, target)
+            except MoveRefused as refusal:
+                outcomes[key] = refusal
+            else:
+                outcomes[key] = names.key_and_flags(new.name)[0]
+                filled.add(new.parent)
+                emptied.add(old.parent)
         with failing_as(MailboxError, f"write the move to {target} to disk"):
-            _flush(new.parent)
-            _flush(old.parent)
-        return names.key_and_flags(new.name)[0]
+            for directory in (*filled, *emptied):  # In this order a power cut loses nothing.
+                _flush(directory)
+        return outcomes
 
     def finish_move(self, folder: str, key: str, target: str, copy: str) -> None:
         """A rename is never left halfway, so a second copy is the person's own, and stays."""

@@ -85,6 +85,12 @@ class Mailbox(Source, Protocol):
     def move(self, folder: str, key: str, target: str) -> str | None:
         """Keeps bytes, flags and date. Gives the new key, if the store tells it."""
 
+    def move_many(self, folder: str, keys: Sequence[str], target: str) -> dict[str, str | MoveRefused | None]:
+        """For each key, what `move` would give or raise.
+
+        Raises `MoveRefused` only if nothing at all was moved, and `MailboxError` if that is unknown.
+        """
+
     def finish_move(self, folder: str, key: str, target: str, copy: str) -> None:
         """Ends a move that was cut off halfway: drops `key` only if `copy` in `target` is the same mail."""
 
