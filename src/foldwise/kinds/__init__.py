@@ -1,0 +1,1 @@
+"""What sort of mail is it, for anyone?"""
