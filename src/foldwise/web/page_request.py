@@ -20,7 +20,7 @@ from foldwise.app.status import Status, account_status
 from foldwise.durations import HOUR
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
-from foldwise.web.served_account import Desk, Notice
+from foldwise.web.served_account import Notice, ServedAccount
 from foldwise.web.wording import FILTERS, ago
 from foldwise.web.worker import Slow, T
 
@@ -46,7 +46,7 @@ class Health(NamedTuple):
     working: bool = False
 
 
-def health_of(status: Status, desk: Desk) -> Health:
+def health_of(status: Status, served: ServedAccount) -> Health:
     if status.trouble:
         health = Health("bad", "needs attention", status.trouble)
     elif status.obstacle:
@@ -58,14 +58,16 @@ def health_of(status: Status, desk: Desk) -> Health:
     else:
         stale = time.time() - status.synced_at > HOUR
         health = Health("warn" if stale else "good", f"checked {ago(status.synced_at)}")
-    if desk.checking:
+    if served.checking:
         health = health._replace(headline="checking…")
-    return health._replace(working=desk.checking or bool(desk.job))
+    return health._replace(working=served.checking or bool(served.job))
 
 
-class Visit:
-    def __init__(self, desk: Desk, names: Sequence[str], query: QueryParams, form: QueryParams) -> None:
-        self.desk, self._names, self.query, self.form = desk, names, query, form
+class PageRequest:
+    def __init__(
+        self, served: ServedAccount, names: Sequence[str], query: QueryParams, form: QueryParams
+    ) -> None:
+        self.served, self._names, self.query, self.form = served, names, query, form
 
     def number(self, field: str) -> int:
         """From the address; 0 if it is absent."""
@@ -87,11 +89,11 @@ class Visit:
             raise HTTPException(400, f"That is no {name}.") from None
 
     def link(self, target: str, /, **fields: object) -> str:
-        given = {field: value for field, value in {"account": self.desk.name, **fields}.items() if value}
+        given = {field: value for field, value in {"account": self.served.name, **fields}.items() if value}
         return f"{target}?{urlencode(given)}"
 
     async def read(self, look: Callable[[Account], T]) -> T:
-        return await asyncio.wrap_future(self.desk.reader.submit(look))
+        return await asyncio.wrap_future(self.served.reader.submit(look))
 
     async def show(
         self,
@@ -101,12 +103,17 @@ class Visit:
         slow: Slow[Any] | None = None,
     ) -> Response:
         """With `slow`, the template also gets its last `result`, and whether a newer one is `pending`."""
-        desk = self.desk
+        served = self.served
 
         def context(account: Account) -> Context:
             # Health comes first, so that work which ends meanwhile makes the page load again.
             status = account_status(account)
-            return {"status": status, "health": health_of(status, desk), "job": desk.job, **gather(account)}
+            return {
+                "status": status,
+                "health": health_of(status, served),
+                "job": served.job,
+                **gather(account),
+            }
 
         try:
             found, code = await self.read(context), 200
@@ -116,28 +123,35 @@ class Visit:
             found = {"problem": str(error), "health": Health("bad", "needs attention")}
             template, code = "failure", 503
         if template != "pulse":
-            found["notice"], self.desk.notice = self.desk.notice, None
+            found["notice"], self.served.notice = self.served.notice, None
         page = TEMPLATES.get_template(f"{template or view}.html")
-        html = page.render(found, view=view, name=self.desk.name, names=self._names, link=self.link)
+        html = page.render(found, view=view, name=self.served.name, names=self._names, link=self.link)
         return HTMLResponse(html, code)
 
     async def adjust(self, view: str, work: Callable[[Account], str]) -> Response:
         """For a change that needs no mailbox. `work` gives the notice to show."""
         try:
-            self.desk.notice = Notice(await asyncio.wrap_future(self.desk.writer.submit(work)))
+            self.served.notice = Notice(await asyncio.wrap_future(self.served.writer.submit(work)))
         except FoldwiseError as error:
-            self.desk.notice = Notice(str(error), failed=True)
+            self.served.notice = Notice(str(error), failed=True)
         return self.back_to(view)
 
     async def change(self, view: str, label: str, work: Callable[[Account, Report], Notice]) -> Response:
         try:
-            await briefly(self.desk.change(label, work))
+            await briefly(self.served.change(label, work))
         except FoldwiseError as error:
-            self.desk.notice = Notice(str(error), failed=True)
+            self.served.notice = Notice(str(error), failed=True)
         return self.back_to(view)
 
     def back_to(self, view: str) -> Response:
         return RedirectResponse(f"{view}?{self.query}", 303)
+
+    @property
+    def desk(self) -> ServedAccount:
+        return self.served
+
+
+Visit = PageRequest
 
 
 async def briefly(future: Future[None], seconds: float = PATIENCE_SECONDS) -> bool:

@@ -39,7 +39,7 @@ class Job:
     total: int = 0
 
 
-class Desk:
+class ServedAccount:
     def __init__(self, name: str, *, watched: bool) -> None:
         self.name = name
         self._workers = [Worker(name) for _ in range(5)]
@@ -133,6 +133,9 @@ class Desk:
                     self.check()
             if self._closed.wait(QUIET_SECONDS):
                 return
+
+
+Desk = ServedAccount
 
 
 def _whole_outlook(account: Account) -> Outlook:

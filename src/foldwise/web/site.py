@@ -12,24 +12,24 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from foldwise.errors import FoldwiseError
-from foldwise.web.page_request import Visit, briefly
-from foldwise.web.served_account import Desk
+from foldwise.web.page_request import PageRequest, briefly
+from foldwise.web.served_account import ServedAccount
 from foldwise.web.views import folders, history, outlook, review, series
 
 LARGEST_FORM = 64 * 1024
 VIEWS = ("review", "history", "folders", "outlook")
 
-Handler = Callable[[Visit], Awaitable[Response]]
+Handler = Callable[[PageRequest], Awaitable[Response]]
 
 
-async def health(visit: Visit) -> Response:
-    return await visit.show(_view_of(visit), lambda account: {}, "pulse")
+async def health(request: PageRequest) -> Response:
+    return await request.show(_view_of(request), lambda account: {}, "pulse")
 
 
-async def check(visit: Visit) -> Response:
+async def check(request: PageRequest) -> Response:
     with suppress(FoldwiseError):  # The view says so if the account cannot be opened.
-        await briefly(visit.desk.check())
-    return visit.back_to(_view_of(visit))
+        await briefly(request.served.check())
+    return request.back_to(_view_of(request))
 
 
 READS: dict[str, Handler] = {
@@ -56,15 +56,15 @@ CHANGES: dict[str, Handler] = {
 }
 
 
-def make_site(desks: Mapping[str, Desk], path: str) -> Starlette:
-    names = list(desks)
+def make_site(accounts: Mapping[str, ServedAccount], path: str) -> Starlette:
+    names = list(accounts)
 
     def route(address: str, handler: Handler, method: str) -> Route:
         async def endpoint(request: Request) -> Response:
-            desk = desks.get(request.query_params.get("account", names[0]))
-            if not desk:
+            served = accounts.get(request.query_params.get("account", names[0]))
+            if not served:
                 raise HTTPException(404, "This page serves no account of that name.")
-            return await handler(Visit(desk, names, request.query_params, await _form_of(request)))
+            return await handler(PageRequest(served, names, request.query_params, await _form_of(request)))
 
         return Route(f"/{address}", endpoint, methods=[method])
 
@@ -85,8 +85,8 @@ async def _form_of(request: Request) -> QueryParams:
     return QueryParams(body)
 
 
-def _view_of(visit: Visit) -> str:
-    view = visit.query.get("view", VIEWS[0])
+def _view_of(request: PageRequest) -> str:
+    view = request.query.get("view", VIEWS[0])
     if view not in VIEWS:
         raise HTTPException(404, "There is no such view.")
     return view

@@ -10,11 +10,11 @@ from foldwise.durations import WEEK
 from foldwise.mail.parsing import text_for_reading
 from foldwise.mailboxes.protocol import MessageGone
 from foldwise.sorting.decision import Candidate
-from foldwise.store.messages import IN_INBOX, Mail
+from foldwise.store import review
+from foldwise.store.messages import Mail
 
 LARGEST_BATCH = 50
-# Mail that is pinned and has taught "leave it" was left, or brought back, on purpose.
-UNANSWERED = f"{IN_INBOX} AND NOT (pinned AND lesson IS NOT NULL)"
+UNANSWERED = review.UNANSWERED
 
 
 class Waiting(NamedTuple):
@@ -22,7 +22,7 @@ class Waiting(NamedTuple):
     older: int
 
 
-class Turn(NamedTuple):
+class QueueItem(NamedTuple):
     mail: Mail
     guess: str
     choices: tuple[Candidate, ...]
@@ -33,28 +33,17 @@ class Turn(NamedTuple):
 
 
 def count_waiting(account: Account, now: float) -> Waiting:
-    sql = f"SELECT count(*), total(arrived >= ?) FROM messages m WHERE {UNANSWERED}"
-    [(everything, recent)] = account.store.db.rows(sql, now - WEEK)
-    return Waiting(int(recent), everything - int(recent))
+    return Waiting(*(review.count_unanswered(account.store, _span(now, older)) for older in (False, True)))
 
 
-def take_turn(account: Account, now: float, *, older: bool, at: int) -> Turn | None:
+def queue_item(account: Account, now: float, *, older: bool, at: int) -> QueueItem | None:
     """Newest first, starting from the message with the id `at`. What was skipped comes round again."""
-    select = account.store.messages.select
-    span = (-inf, now - WEEK) if older else (now - WEEK, inf)
-
-    def queue(relation: str, place: tuple[float, int], most: int) -> list[Mail]:
-        order = "" if relation == ">" else "DESC"
-        return select(
-            f"WHERE {UNANSWERED} AND arrived >= ? AND arrived < ? AND (arrived, id) {relation} (?, ?)"
-            f" ORDER BY arrived {order}, id {order} LIMIT ?",
-            *span,
-            *place,
-            most,
-        )
-
-    onwards = [mail for start in select("WHERE id = ?", at) for mail in queue("<=", (start.arrived, at), 2)]
-    upcoming = list({mail.id: mail for mail in onwards + queue("<=", (inf, 0), 2)}.values())
+    store, span = account.store, _span(now, older)
+    start = review.find_mail(store, at)
+    onwards = review.unanswered_from(store, span, (start.arrived, at), 2) if start else []
+    upcoming = list(
+        {mail.id: mail for mail in onwards + review.unanswered_from(store, span, (inf, 0), 2)}.values()
+    )
     if not upcoming:
         return None
     mail = upcoming[0]
@@ -64,14 +53,13 @@ def take_turn(account: Account, now: float, *, older: bool, at: int) -> Turn | N
     guesses = (verdict.decision or account.model.sorter().decide(features, now)).candidates
     if verdict.guess and not verdict.decision:
         guesses = (Candidate(verdict.guess, 1), *(each for each in guesses if each.folder != verdict.guess))
-    preceding = queue(">", (mail.arrived, mail.id), 1)
-    return Turn(
+    return QueueItem(
         mail,
         verdict.guess,
         guesses[:3],
         verdict.why,
         _similar(account, mail),
-        next(iter(preceding), None),
+        review.unanswered_before(store, span, (mail.arrived, mail.id)),
         next(iter(upcoming[1:]), None),
     )
 
@@ -85,21 +73,17 @@ def text_of(account: Account, number: int) -> str:
     raise MessageGone("It has been moved or deleted since Foldwise last looked.")
 
 
+def _span(now: float, older: bool) -> review.Span:
+    return (-inf, now - WEEK) if older else (now - WEEK, inf)
+
+
 def _similar(account: Account, mail: Mail) -> list[Mail]:
     """More of the same, and the rest of its conversation."""
     heading = Heading(mail.sender, mail.list_id, mail.subject)
     topic = topic_of(mail.subject)
     # Without a reply among them, two messages may share a subject by chance.
-    conversation = (f"Re: {topic}", topic if topic != mail.subject else None) if topic else (None, None)
-    others = account.store.messages.select(
-        f"WHERE {UNANSWERED} AND NOT flagged AND id != ? AND (sender = ? OR list_id = ? OR subject IN (?, ?))"
-        " ORDER BY arrived DESC LIMIT ?",
-        mail.id,
-        mail.sender,
-        mail.list_id or None,
-        *conversation,
-        4 * LARGEST_BATCH,
-    )
+    conversation = {f"Re: {topic}", *{topic} - {mail.subject}} if topic else set()
+    others = review.unanswered_near(account.store, mail, conversation, 4 * LARGEST_BATCH)
     return [
         other
         for other in others

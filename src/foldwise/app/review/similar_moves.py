@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from foldwise.app.accounts import Account
 from foldwise.app.review.similarity import Heading, alike
 from foldwise.store.journal import Move, Outcome
+from foldwise.store.review import unchecked_moves
 
 MOST_COMPARED = 200  # For each correction, of the latest moves from its sender or list.
 
@@ -22,12 +23,7 @@ def similar_moves(account: Account, moves: Sequence[Move]) -> dict[int, list[int
         return {}
     targets = {move.target for move, _ in corrected}
     unchecked: dict[tuple[str, str], list[tuple[int, Heading]]] = defaultdict(list)
-    for number, target, sender, list_id, subject in store.db.rows(
-        "SELECT j.id, target, sender, list_id, subject FROM moves j CROSS JOIN messages m USING (identity)"
-        f" WHERE mover = 'sorter' AND outcome = 'unseen' AND target IN ({', '.join('?' * len(targets))})"
-        " AND role = 'own' AND NOT gone ORDER BY j.id DESC",
-        *targets,
-    ):
+    for number, target, sender, list_id, subject in unchecked_moves(store, targets):
         unchecked[target, list_id or sender].append((number, Heading(sender, list_id, subject)))
     return {
         move.id: [

@@ -9,10 +9,10 @@ from foldwise.app.wording import percent
 from foldwise.errors import FoldwiseError
 from foldwise.store.profile import Field, Mode
 from foldwise.web.curve import plot
-from foldwise.web.page_request import Context, Visit
+from foldwise.web.page_request import Context, PageRequest
 
 
-async def show(visit: Visit) -> Response:
+async def show(request: PageRequest) -> Response:
     def gather(account: Account) -> Context:
         sorter = account.model.sorter()
         curve = sorter.curve()
@@ -25,35 +25,35 @@ async def show(visit: Visit) -> Response:
             "rules": list(map(describe_rule, account.profile.rules)),
         }
 
-    return await visit.show("folders", gather)
+    return await request.show("folders", gather)
 
 
-async def change_budget(visit: Visit) -> Response:
-    budget = visit.parsed("budget", float)
+async def change_budget(request: PageRequest) -> Response:
+    budget = request.parsed("budget", float)
 
     def work(account: Account) -> str:
         set_budget(account, budget)
         return f"The error budget is now {percent(budget, 1)}."
 
-    return await visit.adjust("folders", work)
+    return await request.adjust("folders", work)
 
 
-async def change_mode(visit: Visit) -> Response:
-    folder, mode = visit.field("folder"), visit.parsed("mode", Mode)
-    return await visit.adjust(
+async def change_mode(request: PageRequest) -> Response:
+    folder, mode = request.field("folder"), request.parsed("mode", Mode)
+    return await request.adjust(
         "folders", lambda account: f"Saved the mode of {set_mode(account, folder, mode)}."
     )
 
 
-async def new_rule(visit: Visit) -> Response:
-    parts = visit.parsed("field", Field), visit.field("pattern"), visit.field("folder")
-    return await visit.adjust(
+async def new_rule(request: PageRequest) -> Response:
+    parts = request.parsed("field", Field), request.field("pattern"), request.field("folder")
+    return await request.adjust(
         "folders", lambda account: f"From now on, {describe_rule(add_rule(account, *parts))}."
     )
 
 
-async def old_rule(visit: Visit) -> Response:
-    wording = visit.field("rule")  # Its number may have changed since the page was shown.
+async def old_rule(request: PageRequest) -> Response:
+    wording = request.field("rule")  # Its number may have changed since the page was shown.
 
     def work(account: Account) -> str:
         with account.store.db.transaction():
@@ -63,4 +63,4 @@ async def old_rule(visit: Visit) -> Response:
             drop_rule(account, rules.index(wording) + 1)
         return f"Removed the rule that {wording}."
 
-    return await visit.adjust("folders", work)
+    return await request.adjust("folders", work)

@@ -13,16 +13,20 @@ from foldwise.app.wording import counted
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
 from foldwise.store.journal import Move, Outcome
-from foldwise.web.page_request import Context, Visit
+from foldwise.web.page_request import Context, PageRequest
 from foldwise.web.served_account import Notice
 from foldwise.web.views.review import named, outcome
 
 PAGE_LENGTH = 50
 
 
-async def show(visit: Visit) -> Response:
-    search, page, like = visit.query.get("q", "").strip(), visit.number("page") or 1, visit.number("like")
-    wanted = next((each for each in Outcome if each == visit.query.get("outcome")), None)
+async def show(request: PageRequest) -> Response:
+    search, page, like = (
+        request.query.get("q", "").strip(),
+        request.number("page") or 1,
+        request.number("like"),
+    )
+    wanted = next((each for each in Outcome if each == request.query.get("outcome")), None)
     start = (page - 1) * PAGE_LENGTH
 
     def gather(account: Account) -> Context:
@@ -45,11 +49,11 @@ async def show(visit: Visit) -> Response:
             "page": page,
         }
 
-    return await visit.show("history", gather)
+    return await request.show("history", gather)
 
 
-async def undo_moves(visit: Visit) -> Response:
-    numbers = visit.numbers("only") or visit.numbers("move")
+async def undo_moves(request: PageRequest) -> Response:
+    numbers = request.numbers("only") or request.numbers("move")
 
     def work(account: Account, report: Report) -> Notice:
         returned, skipped = undo(account, time.time(), move_ids=numbers, report=report)
@@ -57,11 +61,11 @@ async def undo_moves(visit: Visit) -> Response:
             raise FoldwiseError(f"Nothing was undone. {skipped[0].why if skipped else ''}")
         return outcome(f"Undid {counted(len(returned), 'move')}.", [each.why for each in skipped])
 
-    return await visit.change("history", "Undoing", work)
+    return await request.change("history", "Undoing", work)
 
 
-async def correct(visit: Visit) -> Response:
-    numbers, folder = visit.numbers("move"), visit.field("folder")
+async def correct(request: PageRequest) -> Response:
+    numbers, folder = request.numbers("move"), request.field("folder")
 
     def work(account: Account, report: Report) -> Notice:
         moves = _moves(account, numbers)
@@ -73,7 +77,7 @@ async def correct(visit: Visit) -> Response:
             raise FoldwiseError(f"Nothing was moved. {refusals[0] if refusals else ''}")
         return outcome(f"Moved {named(answer.settled)} to {folder or 'the inbox'}.", refusals)
 
-    return await visit.change("history", "Moving", work)
+    return await request.change("history", "Moving", work)
 
 
 def _moves(account: Account, numbers: list[int]) -> list[Move]:

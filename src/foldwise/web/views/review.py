@@ -11,14 +11,15 @@ from starlette.responses import PlainTextResponse, Response
 from foldwise.app.accounts import Account
 from foldwise.app.folders import own_folders
 from foldwise.app.review.answers import Answer, ensure_folder, give_answer, take_back_answer
-from foldwise.app.review.queue import count_waiting, take_turn, text_of
+from foldwise.app.review.queue import count_waiting, queue_item, text_of
 from foldwise.app.wording import counted
 from foldwise.durations import WEEK
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
-from foldwise.store.messages import IN_INBOX, Mail
-from foldwise.web.page_request import Context, Visit
-from foldwise.web.served_account import Desk, Notice
+from foldwise.store.messages import Mail
+from foldwise.store.review import find_mail
+from foldwise.web.page_request import Context, PageRequest
+from foldwise.web.served_account import Notice, ServedAccount
 
 PREVIEW_SECONDS = 8
 PREVIEW_LENGTH = 8000
@@ -32,22 +33,26 @@ class LastAnswer(NamedTuple):
     older: int
 
 
-async def show(visit: Visit) -> Response:
-    older, at = visit.number("older"), visit.number("at")
+async def show(request: PageRequest) -> Response:
+    older, at = request.number("older"), request.number("at")
     with suppress(FoldwiseError):  # The view reports it.
-        if not visit.query and await visit.read(_lacks_folders):
-            return visit.back_to("series")
+        if not request.query and await request.read(_lacks_folders):
+            return request.back_to("series")
 
     def gather(account: Account) -> Context:
-        turn = take_turn(account, time.time(), older=bool(older), at=at)
-        return {"turn": turn, "older": older, **frame(visit.desk, account, "older" if older else "recent")}
+        turn = queue_item(account, time.time(), older=bool(older), at=at)
+        return {
+            "turn": turn,
+            "older": older,
+            **frame(request.served, account, "older" if older else "recent"),
+        }
 
-    return await visit.show("review", gather)
+    return await request.show("review", gather)
 
 
-async def preview(visit: Visit) -> Response:
-    number = visit.number("mail")
-    fetching = asyncio.wrap_future(visit.desk.fetcher.submit(lambda account: text_of(account, number)))
+async def preview(request: PageRequest) -> Response:
+    number = request.number("mail")
+    fetching = asyncio.wrap_future(request.served.fetcher.submit(lambda account: text_of(account, number)))
     try:
         text = await asyncio.wait_for(fetching, PREVIEW_SECONDS)
     except TimeoutError:
@@ -58,23 +63,24 @@ async def preview(visit: Visit) -> Response:
     return PlainTextResponse(shown or "This message has no text.")
 
 
-async def answer(visit: Visit) -> Response:
-    numbers, new = visit.numbers("mail"), visit.form.get("new_folder")
-    chosen = visit.field("folder") if new is None else new
+async def answer(request: PageRequest) -> Response:
+    numbers, new = request.numbers("mail"), request.form.get("new_folder")
+    chosen = request.field("folder") if new is None else new
 
     def work(account: Account, report: Report) -> Notice:
-        select = account.store.messages.select
-        mails = [mail for number in numbers for mail in select(f"WHERE id = ? AND {IN_INBOX}", number)]
+        mails = [
+            mail for number in numbers if (mail := find_mail(account.store, number)) and mail.role == "inbox"
+        ]
         if not mails:
             raise FoldwiseError("That message is no longer in the inbox.")
         folder = chosen if new is None else ensure_folder(account, new)
-        return accept(visit.desk, give_answer(account, mails, folder, time.time(), report))
+        return accept(request.served, give_answer(account, mails, folder, time.time(), report))
 
-    return await visit.change("review", "Filing", work)
+    return await request.change("review", "Filing", work)
 
 
-async def take_back(visit: Visit) -> Response:
-    ticket, answers = visit.field("answer"), visit.desk.answers
+async def take_back(request: PageRequest) -> Response:
+    ticket, answers = request.field("answer"), request.served.answers
 
     def work(account: Account, report: Report) -> Notice:
         if ticket not in answers:
@@ -82,13 +88,13 @@ async def take_back(visit: Visit) -> Response:
         refusals = take_back_answer(account, answers[ticket], time.time(), report)
         return outcome(f"Took back your answer on {named(answers.pop(ticket).settled)}.", refusals)
 
-    return await visit.change("review", "Undoing", work)
+    return await request.change("review", "Undoing", work)
 
 
-def frame(desk: Desk, account: Account, tab: str) -> Context:
+def frame(served: ServedAccount, account: Account, tab: str) -> Context:
     """What each of Review's tabs shows."""
     now, last = time.time(), None
-    for ticket, given in list(desk.answers.items())[-1:]:
+    for ticket, given in list(served.answers.items())[-1:]:
         last = LastAnswer(ticket, given.settled[0].id, int(given.settled[0].arrived < now - WEEK))
     return {
         "tab": tab,
@@ -98,13 +104,13 @@ def frame(desk: Desk, account: Account, tab: str) -> Context:
     }
 
 
-def accept(desk: Desk, given: Answer) -> Notice:
+def accept(served: ServedAccount, given: Answer) -> Notice:
     """Keeps the answer for undo, and says what it did."""
     if not given.settled:
         return Notice(given.refusals[0], failed=True)
-    desk.answers[secrets.token_hex(8)] = given
-    if len(desk.answers) > MOST_ANSWERS:
-        del desk.answers[next(iter(desk.answers))]
+    served.answers[secrets.token_hex(8)] = given
+    if len(served.answers) > MOST_ANSWERS:
+        del served.answers[next(iter(served.answers))]
     what = named(given.settled)
     return outcome(
         f"Filed {what} in {given.folder}." if given.folder else f"Left {what} in the inbox.", given.refusals

@@ -8,18 +8,20 @@ from foldwise.app.accounts import Account
 from foldwise.app.tidy.inbox_series import file_pile
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
-from foldwise.web.page_request import Visit
+from foldwise.web.page_request import PageRequest
 from foldwise.web.served_account import Notice
 from foldwise.web.views.review import accept, frame
 
 
-async def show(visit: Visit) -> Response:
-    desk = visit.desk
-    return await visit.show("review", lambda account: frame(desk, account, "series"), "series", desk.piles)
+async def show(request: PageRequest) -> Response:
+    served = request.served
+    return await request.show(
+        "review", lambda account: frame(served, account, "series"), "series", served.piles
+    )
 
 
-async def gather(visit: Visit) -> Response:
-    key, folder, piles = visit.field("series"), visit.field("folder"), visit.desk.piles
+async def gather(request: PageRequest) -> Response:
+    key, folder, piles = request.field("series"), request.field("folder"), request.served.piles
 
     def work(account: Account, report: Report) -> Notice:
         shown = piles.latest or []
@@ -28,6 +30,6 @@ async def gather(visit: Visit) -> Response:
             raise FoldwiseError("That series has changed since it was shown. Have another look.")
         answer = file_pile(account, pile, folder, time.time(), report)
         piles.latest = [other for other in shown if other is not pile]
-        return accept(visit.desk, answer)
+        return accept(request.served, answer)
 
-    return await visit.change("series", "Filing", work)
+    return await request.change("series", "Filing", work)
