@@ -184,12 +184,15 @@ class _Session(socketserver.BaseRequestHandler):
             )
         )
 
-    def UID_MOVE(self, uid, target):
+    def UID_MOVE(self, ranges, target):
         gmail = self.server
-        if message := dict(gmail.view(self.label)).get(int(uid)):
+        moved = {uid: message for uid, message in gmail.view(self.label) if _within(uid, ranges)}
+        if not moved:
+            return "OK No messages moved. (Success)"
+        for message in reversed(moved.values()):  # Gmail numbers them backwards.
             gmail.relabel(message, add=[target], remove={self.label} - {ALL_MAIL})
-            return f"OK [COPYUID {gmail.validity(target)} {uid} {message.uids[target]}] (Success)"
-        return "OK No messages moved. (Success)"
+        old, new = ",".join(map(str, moved)), ",".join(str(each.uids[target]) for each in moved.values())
+        return f"OK [COPYUID {gmail.validity(target)} {old} {new}] (Success)"
 
     def LOGOUT(self):
         self.say("* BYE LOGOUT Requested")

@@ -72,6 +72,8 @@ class Proxy(LoopbackServer):
         self.offer = offer
         self.commands = []
         self.faults = []
+        self.reworded_commands = []  # Each a pattern, and what takes its place.
+        self.reworded_answers = []
         self.connections = 0
         self.silenced = 0  # This many of the first connections pass nothing any more, and stay open.
 
@@ -87,6 +89,12 @@ class Proxy(LoopbackServer):
 
     def changes(self):
         return [command for command in self.commands if not READING.match(command)]
+
+
+def _reworded(lines, changes):
+    for pattern, replacement in changes:
+        lines = re.sub(pattern, replacement, lines)
+    return lines
 
 
 class _Relay(socketserver.BaseRequestHandler):
@@ -130,7 +138,7 @@ class _Relay(socketserver.BaseRequestHandler):
             return
         if fault and fault.when == "before":
             self._strike(fault)
-        self.upstream.sendall(line)
+        self.upstream.sendall(_reworded(line, self.server.reworded_commands))
         if fault and fault.when == "after" and not command.startswith(("AUTHENTICATE", "APPEND", "IDLE")):
             self.awaited = tag, fault, b""
         elif fault and fault.when != "before":
@@ -145,7 +153,7 @@ class _Relay(socketserver.BaseRequestHandler):
             self._strike(fault)
         if self.server.offer is not None:
             lines = CAPABILITIES.sub(self._offered, lines)
-        self.client.sendall(lines)
+        self.client.sendall(_reworded(lines, self.server.reworded_answers))
 
     def _offered(self, match):
         names = match[0].decode().split()

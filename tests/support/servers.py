@@ -145,8 +145,8 @@ class Pymap(ServerProcess):
     def _spawn(self):
         options = f"--no-service managesieve --host 127.0.0.1 --port {self.port} --no-tls"
         backend = f"dict --demo-user alice --demo-password {PASSWORD}"
-        program = Path(sys.executable).with_name("pymap")
-        return subprocess.Popen([program, *options.split(), *backend.split()], stderr=subprocess.DEVNULL)
+        program = [sys.executable, "-c", "from pymap.main import main; main()"]
+        return subprocess.Popen([*program, *options.split(), *backend.split()], stderr=subprocess.DEVNULL)
 
 
 CYRUS_SETTINGS = """\

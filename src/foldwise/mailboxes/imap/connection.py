@@ -9,7 +9,7 @@ import select
 import socket
 import ssl
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from imapclient import IMAPClient
 
 from foldwise.mailboxes.imap import replies
 from foldwise.mailboxes.imap.errors import ConnectionLost, Refused
-from foldwise.mailboxes.imap.replies import Listed, Status
+from foldwise.mailboxes.imap.replies import Copied, Listed, Status, uid_set
 
 QUICK_ANSWER_SECONDS = 10  # For IDLE, DONE and LOGOUT, which cost a server nothing.
 DETACHED = "authenticated but not connected"  # From Microsoft; only a new session gets over it.
@@ -128,12 +128,24 @@ class Connection:
     def marks_changed_since(self, modseq: int) -> Iterator[tuple[int, int, str | None]]:
         return self._marks("UID", "FETCH", "1:*", self._mark_items(), f"(CHANGEDSINCE {modseq})")
 
-    def marks_of(self, uid: int) -> int | None:
-        """None if the message has gone."""
-        found = self._marks("UID", "FETCH", str(uid), "(UID FLAGS)")
+    def marks_of(self, uids: Collection[int]) -> dict[int, int]:
+        """Without the messages that have gone."""
+        if not uids:
+            return {}
+        try:
+            found = self._marks("UID", "FETCH", uid_set(uids), "(UID FLAGS)")
+        except Refused as refusal:
+            if not refusal.says("EXPUNGEISSUED"):
+                raise
+            found = replies.read_marks(self._untagged("FETCH"))  # It has answered for the others.
         if self._untagged("EXPUNGE"):  # The flags of a message may come just before the news of its end.
-            return self.marks_of(uid)
-        return {each: marks for each, marks, _ in found}.get(uid)
+            return self.marks_of(uids)
+        return {uid: marks for uid, marks, _ in found if uid in uids}
+
+    def traits_of(self, uids: Collection[int]) -> dict[int, bytes]:
+        """What tells messages apart cheaply, and stays the same when they are moved."""
+        items = f"(UID INTERNALDATE RFC822.SIZE{self._shared_id_item()})"
+        return replies.read_traits(self._ask("FETCH", "UID", "FETCH", uid_set(uids), items))
 
     def uids_between(self, first: int, last: int) -> list[int]:
         found = b" ".join(self._ask("SEARCH", "UID", "SEARCH", "UID", f"{first}:{last}"))
@@ -155,22 +167,18 @@ class Connection:
                 self.received += len(raw)
         return found
 
-    def move(self, uid: int, target: str) -> tuple[int, int] | None:
-        """Gives the new UIDVALIDITY and UID, if the server tells them."""
-        return self._transfer("MOVE", uid, target)
+    def move(self, uids: Collection[int], target: str) -> Copied:
+        return replies.read_copied(self._ask("COPYUID", "UID", "MOVE", uid_set(uids), _quoted(target)))
 
-    def copy(self, uid: int, target: str) -> tuple[int, int] | None:
-        return self._transfer("COPY", uid, target)
+    def copy(self, uids: Collection[int], target: str) -> Copied:
+        return replies.read_copied(self._ask("COPYUID", "UID", "COPY", uid_set(uids), _quoted(target)))
 
-    def expunge_one(self, uid: int) -> bool:
-        """False if another client took the message first, which STORE and EXPUNGE do not tell."""
-        with self._translated():
-            self._client.add_flags([uid], [r"\Deleted"], silent=True)
-        if self.marks_of(uid) is None:
-            return False
-        with self._translated():
-            self._client.uid_expunge([uid])
-        return True
+    def expunge(self, uids: Collection[int]) -> set[int]:
+        """Gives those that no other client took first, which STORE and EXPUNGE do not tell."""
+        self._ask("FETCH", "UID", "STORE", uid_set(uids), "+FLAGS.SILENT", r"(\Deleted)")
+        if present := set(self.marks_of(uids)):
+            self._ask("EXPUNGE", "UID", "EXPUNGE", uid_set(present))
+        return present
 
     def create(self, folder: str) -> None:
         self._ask("CREATE", "CREATE", _quoted(folder))
@@ -227,20 +235,16 @@ class Connection:
         finally:
             self._imap.sock.settimeout(usual)
 
-    def _transfer(self, verb: str, uid: int, target: str) -> tuple[int, int] | None:
-        # One message at a time: Yahoo pairs the UIDs of several wrongly.
-        told = b"\n".join(self._ask("COPYUID", "UID", verb, str(uid), _quoted(target)))
-        match = re.search(rb"^(\d+) %d (\d+)$" % uid, told, re.MULTILINE)
-        return (int(match[1]), int(match[2])) if match else None
-
     def _marks(self, *command: str) -> Iterator[tuple[int, int, str | None]]:
         lines = self._ask("FETCH", *command)
         self.received += sum(map(len, lines))
         return replies.read_marks(lines)
 
     def _mark_items(self) -> str:
-        shared_id = " X-GM-MSGID" if self.is_gmail else " EMAILID" if "OBJECTID" in self.capabilities else ""
-        return f"(UID FLAGS{shared_id})"
+        return f"(UID FLAGS{self._shared_id_item()})"
+
+    def _shared_id_item(self) -> str:
+        return " X-GM-MSGID" if self.is_gmail else " EMAILID" if "OBJECTID" in self.capabilities else ""
 
     def _status_items(self) -> str:
         modseq = " HIGHESTMODSEQ" if "CONDSTORE" in self.capabilities else ""

@@ -78,15 +78,16 @@ class ImapMailbox:
         return moving.obstacle(self._session.connect())
 
     def move(self, folder: str, key: str, target: str) -> str | None:
+        outcome = self.move_many(folder, [key], target)[key]
+        if isinstance(outcome, MoveRefused):
+            raise outcome
+        return outcome
+
+    def move_many(self, folder: str, keys: Sequence[str], target: str) -> moving.Outcomes:
         self._check_writable()
         source_name, target_name = self._wire_name(folder), self._wire_name(target)
         with self._expecting(target, folder):
-            try:
-                ready = self._session.read(lambda link: moving.prepare(link, source_name, key, target_name))
-            except Refused as refusal:
-                raise MoveRefused(str(refusal)) from None
-            with self._session.once() as connection:
-                return moving.carry_out(connection, ready)
+            return moving.move_many(self._session, source_name, keys, target_name)
 
     def finish_move(self, folder: str, key: str, target: str, copy: str) -> None:
         self._check_writable()

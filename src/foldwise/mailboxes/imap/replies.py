@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from imapclient.response_parser import parse_response
@@ -13,6 +14,9 @@ from foldwise.mailboxes.imap.errors import Throttled
 UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
 FLAGS = re.compile(rb"[( ]FLAGS \(([^)]*)\)", re.IGNORECASE)
 SHARED_ID = re.compile(rb"[( ](?:X-GM-MSGID |EMAILID \()([\w-]+)", re.IGNORECASE)
+TRAITS = (re.compile(rb'INTERNALDATE "([^"]+)"', re.I), re.compile(rb"RFC822\.SIZE (\d+)", re.I), SHARED_ID)
+COPYUID = re.compile(rb"(\d+) ([\d:,]+) ([\d:,]+)")
+LONGEST_RANGE = 10_000  # Far more than one command moves.
 READ, FLAGGED, DELETED = 1, 2, 4
 
 SUGGESTED_BACKOFF = re.compile(r"Suggested Backoff Time: (\d{1,9}) milliseconds", re.IGNORECASE)
@@ -25,6 +29,46 @@ class Listed(NamedTuple):
     name: str  # As on the wire.
     separator: str
     attributes: frozenset[str]  # In lower case.
+
+
+class Copied(NamedTuple):
+    """What a server confirms of a COPY or a MOVE (RFC 4315, 3)."""
+
+    validity: int = 0  # The target's.
+    sources: frozenset[int] = frozenset()
+    copies: frozenset[int] = frozenset()
+
+
+def uid_set(uids: Iterable[int]) -> str:
+    """
+    >>> uid_set([9, 3, 1, 2, 7, 10])
+    '1:3,7,9:10'
+    """
+    runs = [[uid for _, uid in run] for _, run in groupby(enumerate(sorted(uids)), lambda at: at[1] - at[0])]
+    return ",".join(f"{run[0]}:{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def read_copied(codes: Iterable[bytes]) -> Copied:
+    """A server may confirm one MOVE in several parts, or leave the code empty.
+
+    >>> copied = read_copied([b"52 4:3 8,9", b"52 6 10] Done", b"14  "])
+    >>> copied.validity, sorted(copied.sources), sorted(copied.copies)
+    (52, [3, 4, 6], [8, 9, 10])
+    """
+    copied = Copied()
+    for match in filter(None, map(COPYUID.match, codes)):
+        copied = Copied(int(match[1]), copied.sources | _uids(match[2]), copied.copies | _uids(match[3]))
+    return copied
+
+
+def read_traits(lines: Iterable[Any]) -> dict[int, bytes]:
+    found = {}
+    for line in lines:
+        if isinstance(line, bytes) and (uid := UID.search(line)):
+            traits = [match[1] for trait in TRAITS if (match := trait.search(line))]
+            if traits:  # A notice of changed flags has none.
+                found[int(uid[1])] = b" ".join(traits)
+    return found
 
 
 def read_marks(lines: Iterable[Any]) -> Iterator[tuple[int, int, str | None]]:
@@ -63,6 +107,11 @@ def read_throttling(reply: str) -> Throttled | None:
     if not pauses:
         return None
     return Throttled("The provider has asked Foldwise to slow down.", time.time() + pauses[0])
+
+
+def _uids(ranges: bytes) -> set[int]:
+    bounds = [sorted(map(int, part.split(b":"))) for part in re.findall(rb"\d+(?::\d+)?", ranges)]
+    return {uid for ends in bounds for uid in range(ends[0], ends[-1] + 1)[:LONGEST_RANGE]}
 
 
 def _responses(lines: list[Any]) -> Iterator[Any]:
