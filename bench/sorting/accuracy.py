@@ -30,7 +30,7 @@ class Score(NamedTuple):
 
 def score(outcomes: Iterable[tuple[Example[Features], Decision]]) -> Score:
     return tally(
-        [(made.guess in folders, made.filed, folders != (LEAVE,)) for (_, folders), made in outcomes]
+        [(made.guess in folders, made.filed, folders != (LEAVE,)) for (_, folders, _), made in outcomes]
     )
 
 
@@ -79,7 +79,7 @@ def list_mail_for(examples: Examples, lists: Examples, *, marked: bool) -> Examp
             ),
             rules[folders],
         )
-        for features, folders in rng.sample(lists * 2, 2 * len(examples))
+        for features, folders, _ in rng.sample(lists * 2, 2 * len(examples))
     ]
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from bench.sorting.corpus import FILED, LISTS, NEWSGROUPS, WHOLE, Examples, examples_of
 from foldwise.durations import DAY
 from foldwise.sorting import ranker
-from foldwise.sorting.decision import LEAVE, Decision, Reason
+from foldwise.sorting.decision import LEAVE, Decision, Reason, Teacher
 from foldwise.sorting.features import Features
 from foldwise.sorting.memory import Memory, short_identity
 from foldwise.sorting.ranker import Weights
@@ -46,7 +46,7 @@ class Recorder:
     def note(self, features: Features, decision: Decision, now: float, *, moved: bool) -> None:
         pass
 
-    def learn(self, features: Features, folders: tuple[str, ...], now: float) -> None:
+    def learn(self, features: Features, folders: tuple[str, ...], now: float, teacher: Teacher) -> None:
         earlier = self._asked.pop(features.identity)
         message, numbers = short_identity(features.identity), self.memory.numbers_of(folders)
         right = self.memory.add(message, features.tokens, numbers, features.arrived, 1.0, earlier)
@@ -63,7 +63,7 @@ def other_owner(examples: Examples, rng: random.Random) -> Examples:
     direction = rng.choice([1, -1])
     return [
         Example(features._replace(arrived=direction * features.arrived), folders and fate[folders])
-        for features, folders in examples
+        for features, folders, _ in examples
         if not folders or fate[folders]
     ]
 

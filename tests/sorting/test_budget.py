@@ -5,7 +5,7 @@ import pytest
 
 from foldwise.sorting.budget import Ease
 from foldwise.sorting.decision import Reason
-from foldwise.sorting.guess_record import Ledger
+from foldwise.sorting.guess_record import GuessRecord
 from foldwise.sorting.memory import Memory
 from foldwise.sorting.replay import Example, replay
 from foldwise.sorting.safeguards import standing_of
@@ -26,14 +26,14 @@ def misfiles(moves):
     return sum(decision.guess not in example.folders for example, decision in moves)
 
 
-def ledger_of(*groups):
-    ledger, message = Ledger(), 0
+def record_of(*groups):
+    record, message = GuessRecord(), 0
     for ease, confidence, right, wrong in groups:
         for outcome in [2] * right + [3] * wrong:
             message += 1
-            ledger.enter(message, 2, confidence, ease)
-            ledger.settle(message, [outcome])
-    return ledger
+            record.enter(message, 2, confidence, ease)
+            record.settle(message, [outcome])
+    return record
 
 
 def test_clear_habits_are_filed_and_left_mail_is_left(post):
@@ -97,23 +97,23 @@ def test_strangers_are_not_filed_just_because_there_is_one_folder(post):
 
 
 def test_easy_mail_buys_no_errors_on_hard_mail():
-    ledger = ledger_of((Ease.VARIED, 0.98, 190, 10), (Ease.LISTED, 0.999, 1200, 0))
-    assert ledger.threshold(0.02, Ease.VARIED) > 0.98
-    assert ledger.threshold(0.02, Ease.LISTED) < 0.999
+    record = record_of((Ease.VARIED, 0.98, 190, 10), (Ease.LISTED, 0.999, 1200, 0))
+    assert record.threshold(0.02, Ease.VARIED) > 0.98
+    assert record.threshold(0.02, Ease.LISTED) < 0.999
 
 
 def test_the_threshold_follows_the_record_and_the_budget():
-    good, bad = ledger_of((Ease.VARIED, 0.97, 995, 5)), ledger_of((Ease.VARIED, 0.97, 960, 40))
+    good, bad = record_of((Ease.VARIED, 0.97, 995, 5)), record_of((Ease.VARIED, 0.97, 960, 40))
     assert good.threshold(0.02, Ease.VARIED) < 0.97 < bad.threshold(0.02, Ease.VARIED)
     assert bad.threshold(0.05, Ease.VARIED) < 0.97
 
 
 def test_guesses_that_nobody_checked_earn_nothing():
-    ledger = Ledger()
+    record = GuessRecord()
     for message in range(500):
-        ledger.enter(message, 2, 0.999, Ease.VARIED)
-    assert ledger.threshold(0.02, Ease.VARIED) > 1
-    assert not ledger.is_proven(2)
+        record.enter(message, 2, 0.999, Ease.VARIED)
+    assert record.threshold(0.02, Ease.VARIED) > 1
+    assert not record.is_proven(2)
 
 
 def test_filing_goes_on_after_a_long_silence(post):
@@ -122,36 +122,36 @@ def test_filing_goes_on_after_a_long_silence(post):
 
 
 def test_fifty_right_guesses_earn_a_budget_of_one_in_fifty():
-    assert ledger_of((Ease.VARIED, 0.993, 49, 0)).threshold(0.02, Ease.VARIED) > 1
-    assert ledger_of((Ease.VARIED, 0.993, 51, 0)).threshold(0.02, Ease.VARIED) < 0.993
+    assert record_of((Ease.VARIED, 0.993, 49, 0)).threshold(0.02, Ease.VARIED) > 1
+    assert record_of((Ease.VARIED, 0.993, 51, 0)).threshold(0.02, Ease.VARIED) < 0.993
 
 
 def test_the_running_record_agrees_with_one_counted_afresh():
-    rng, ledger = random.Random(0), Ledger()
+    rng, record = random.Random(0), GuessRecord()
     for step in range(12_000):
         message = step if rng.random() < 0.8 else rng.randrange(step + 1)  # Some are guessed or taught again.
-        ledger.enter(message, rng.choice([2, 3, 4]), 1 - rng.random() ** 4 / 2, rng.choice(list(Ease)))
-        guess = ledger.guesses[ledger.guesses["message"] == message][0]
+        record.enter(message, rng.choice([2, 3, 4]), 1 - rng.random() ** 4 / 2, rng.choice(list(Ease)))
+        guess = record.guesses[record.guesses["message"] == message][0]
         is_right = rng.random() < guess["confidence"]
-        ledger.settle(message, rng.choice([[], *[[int(guess["folder"]) if is_right else 9]] * 9]))
+        record.settle(message, rng.choice([[], *[[int(guess["folder"]) if is_right else 9]] * 9]))
         if step % 1000 == 999:
-            afresh = Ledger.from_arrays({"guesses": ledger.guesses.copy()})
-            assert afresh.curve(BUDGETS) == ledger.curve(BUDGETS)
-    assert len({point.filed for point in ledger.curve(BUDGETS)}) == len(BUDGETS)
+            afresh = GuessRecord.from_arrays({"guesses": record.guesses.copy()})
+            assert afresh.curve(BUDGETS) == record.curve(BUDGETS)
+    assert len({point.filed for point in record.curve(BUDGETS)}) == len(BUDGETS)
 
 
 def test_a_folder_loses_its_proof_with_the_guesses_that_gave_it():
-    ledger = ledger_of((Ease.VARIED, 0.99, 5, 0))
-    assert ledger.is_proven(2)
-    ledger.merge_folders(2, 7)
-    assert (ledger.is_proven(2), ledger.is_proven(7)) == (False, True)
-    ledger.settle(1, [])
-    assert not ledger.is_proven(7)
+    record = record_of((Ease.VARIED, 0.99, 5, 0))
+    assert record.is_proven(2)
+    record.merge_folders(2, 7)
+    assert (record.is_proven(2), record.is_proven(7)) == (False, True)
+    record.settle(1, [])
+    assert not record.is_proven(7)
 
 
 def test_sure_guesses_that_are_often_wrong_stop_filing_whatever_the_others_do():
-    ledger = ledger_of((Ease.VARIED, 0.8, 400, 100), (Ease.VARIED, 0.998, 90, 10))
-    assert ledger.threshold(0.02, Ease.VARIED) > 1
+    record = record_of((Ease.VARIED, 0.8, 400, 100), (Ease.VARIED, 0.998, 90, 10))
+    assert record.threshold(0.02, Ease.VARIED) > 1
 
 
 def test_a_folder_that_holds_all_mail_stays_suspect_when_lessons_are_taught_again(post):

@@ -16,8 +16,8 @@ ALLOWANCE = 4  # Unchecked moves of one group within a day.
 FORGET_AFTER = 3 * DAY
 
 
-class Stakes:
-    """The moves that await a verdict, by the groups that they belong to."""
+class BurstLimit:
+    """The moves that the person has not checked, by the groups that they belong to."""
 
     def __init__(self) -> None:
         self._moves: dict[int, tuple[float, float, Sequence[int]]] = {}  # Moved, arrived and groups.
@@ -53,7 +53,7 @@ class Stakes:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        stakes = cls()
+        limit = cls()
         for (message, now, arrived), rows in groupby(arrays["stakes"].tolist(), key=lambda row: row[:3]):
-            stakes.place(message, [row[3] for row in rows], arrived, now)
-        return stakes
+            limit.place(message, [row[3] for row in rows], arrived, now)
+        return limit

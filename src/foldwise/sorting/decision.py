@@ -11,7 +11,7 @@ class Teacher(StrEnum):
 
     CHOSEN = "chosen"  # The person put it in a folder. With LEAVE: they did not file it.
     IGNORED = "ignored"  # With LEAVE: it lay unread, so they never weighed it.
-    KEPT = "kept"  # With LEAVE: they said so, or flagged it and left it.
+    KEPT = "kept"  # With LEAVE: they said so, or flagged or answered it and left it.
     CORRECTED = "corrected"  # The person moved mail that Foldwise had filed.
     CONFIRMED = "confirmed"  # Foldwise filed it, and the person read it and let it be.
 
@@ -21,9 +21,10 @@ class Reason(StrEnum):
 
     SAFE = "safe"
     USUALLY_LEFT = "usually-left"  # The likeliest outcome is "leave it".
+    OFTEN_LEFT = "often-left"  # The folder is clear, but the person may well keep such mail in the inbox.
     UNSURE = "unsure"  # Guesses this uncertain have been wrong more often than the budget allows.
     UNPROVEN = "unproven"  # The account or the folder has not yet earned filing.
-    AT_STAKE = "at-stake"  # Enough similar mail has been filed and awaits the person's verdict.
+    AT_STAKE = "at-stake"  # Enough similar mail has been filed and the person has not checked it.
     OVERRULED = "overruled"  # The person has just corrected mail like it.
 
 

@@ -20,6 +20,8 @@ def explain(memory: Memory, features: Features, decision: Decision) -> str:
             return f"{evidence} At {chance} sure, that is inside your budget."
         case Reason.USUALLY_LEFT:
             return evidence
+        case Reason.OFTEN_LEFT:
+            return f"{evidence} But you often leave such mail in the inbox."
         case Reason.UNPROVEN:
             return f"{evidence} Guesses like this have not yet been right often enough to act on."
         case Reason.AT_STAKE:

@@ -48,6 +48,11 @@ class Features(NamedTuple):
     def key(self, which: int) -> int:
         return int.from_bytes(self.packed_tokens[4 * which : 4 * which + 4], "little")
 
+    @property
+    def stream(self) -> int:
+        """The key of its list, or else of its sender."""
+        return self.key(AUDIENCE if self.listed else SENDER)
+
     def pack(self) -> bytes:
         sender = self.sender.encode(errors="replace")
         flags = self.listed, self.reply, self.addressed

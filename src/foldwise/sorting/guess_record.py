@@ -1,6 +1,7 @@
 """The record of the sorter's own guesses, and what it allows."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -32,9 +33,10 @@ class CurvePoint(NamedTuple):
     filed: float  # Share of all mail.
     misfiled: float  # Share of filed mail.
     hesitated: float  # Share of all mail.
+    messages: int = 0  # How many the shares are of.
 
 
-class Ledger:
+class GuessRecord:
     def __init__(self) -> None:
         self._guesses: Guesses = np.zeros(0, GUESS)
         self._places: dict[int, int] = {}
@@ -72,10 +74,11 @@ class Ledger:
         self._guesses["folder"][self._guesses["folder"] == old] = kept
         self._recount()
 
-    def curve(self, budgets: tuple[float, ...]) -> list[CurvePoint]:
+    def curve(self, budgets: tuple[float, ...], held: Collection[int] = ()) -> list[CurvePoint]:
         settled = self.guesses[self.guesses["verdict"] != OPEN][-WINDOW:]
         proven = np.isin(
-            settled["folder"], [each for each in self._right if each > LEFT and self.is_proven(each)]
+            settled["folder"],
+            [each for each in self._right if each > LEFT and each not in held and self.is_proven(each)],
         )
         points = []
         for budget in budgets:
@@ -88,7 +91,11 @@ class Ledger:
             moves, total = int(filed.sum()), max(len(settled), 1)
             points.append(
                 CurvePoint(
-                    budget, moves / total, int(wrong.sum()) / max(moves, 1), int(hesitated.sum()) / total
+                    budget,
+                    moves / total,
+                    int(wrong.sum()) / max(moves, 1),
+                    int(hesitated.sum()) / total,
+                    len(settled),
                 )
             )
         return points
@@ -98,11 +105,11 @@ class Ledger:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        ledger = cls()
-        ledger._guesses = arrays["guesses"]
-        ledger._places = {message: place for place, message in enumerate(ledger._guesses["message"].tolist())}
-        ledger._recount()
-        return ledger
+        record = cls()
+        record._guesses = arrays["guesses"]
+        record._places = {message: place for place, message in enumerate(record._guesses["message"].tolist())}
+        record._recount()
+        return record
 
     def _recount(self) -> None:
         guesses, self._evidence = self.guesses, np.zeros(len(Ease), EVIDENCE)

@@ -18,7 +18,7 @@ MAX_AWAITED = 2000
 MAX_STORED = 150  # Of those. Each takes 1.8 KB, and a lesson without its workings still counts.
 
 
-class Blend:
+class Learner:
     def __init__(self, weights: Weights, memory: Memory) -> None:
         self.memory = memory
         self._weights = weights
@@ -55,7 +55,9 @@ class Blend:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        blend = cls(arrays["ranker"], Memory.from_arrays(arrays))
+        learner = cls(arrays["ranker"], Memory.from_arrays(arrays))
         workings = io.BytesIO(arrays["workings"].tobytes())
-        blend._awaited.update((message, workings.read(size)) for message, size in arrays["awaited"].tolist())
-        return blend
+        learner._awaited.update(
+            (message, workings.read(size)) for message, size in arrays["awaited"].tolist()
+        )
+        return learner

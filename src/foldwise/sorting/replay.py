@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from foldwise.sorting.decision import Decision
+from foldwise.sorting.decision import Decision, Teacher
 
 
 class Arrival(Protocol):
@@ -24,6 +24,7 @@ F_contra = TypeVar("F_contra", contravariant=True)
 class Example(NamedTuple, Generic[F]):
     features: F
     folders: tuple[str, ...] | None  # Each is right. None for mail that the person sent.
+    teacher: Teacher = Teacher.CHOSEN
 
 
 class Replayable(Protocol[F_contra]):
@@ -31,7 +32,7 @@ class Replayable(Protocol[F_contra]):
 
     def note(self, features: F_contra, decision: Decision, now: float, *, moved: bool) -> None: ...
 
-    def learn(self, features: F_contra, folders: tuple[str, ...], now: float) -> None: ...
+    def learn(self, features: F_contra, folders: tuple[str, ...], now: float, teacher: Teacher) -> None: ...
 
     def learn_sent(self, features: F_contra) -> None: ...
 
@@ -45,9 +46,9 @@ def replay(
     sorter: Replayable[F], examples: Iterable[Example[F]], delay: float
 ) -> Iterator[tuple[Example[F], Decision]]:
     """Decides on each message, and teaches its folders `delay` seconds after it arrived."""
-    unrevealed: deque[tuple[F, tuple[str, ...], float]] = deque()
+    unrevealed: deque[tuple[F, tuple[str, ...], float, Teacher]] = deque()
     for example in in_arrival_order(examples):
-        features, folders = example
+        features, folders, teacher = example
         if folders is None:
             sorter.learn_sent(features)
             continue
@@ -56,7 +57,7 @@ def replay(
             sorter.learn(*unrevealed.popleft())
         decision = sorter.decide(features, now)
         sorter.note(features, decision, now, moved=decision.filed)
-        unrevealed.append((features, folders, now + delay))
+        unrevealed.append((features, folders, now + delay, teacher))
         yield example, decision
     for lesson in unrevealed:
         sorter.learn(*lesson)

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from foldwise.sorting.decision import LEAVE, Decision, Reason
+from foldwise.sorting.decision import LEAVE, Decision, Reason, Teacher
 
 _STAY = Decision(LEAVE, 1.0, Reason.USUALLY_LEFT)
 
@@ -29,7 +29,9 @@ class SenderRule(Unchecked):
     def decide(self, features: FromSender, now: float) -> Decision:
         return self._decisions.get(features.sender, _STAY)
 
-    def learn(self, features: FromSender, folders: tuple[str, ...], now: float) -> None:
+    def learn(
+        self, features: FromSender, folders: tuple[str, ...], now: float, teacher: Teacher = Teacher.CHOSEN
+    ) -> None:
         folder = folders[0]
         if features.sender:
             self._decisions[features.sender] = (

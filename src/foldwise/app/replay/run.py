@@ -88,8 +88,8 @@ def outcomes_of(
 ) -> list[Outcome]:
     outcomes = []
     decided = replay(sorter, timeline.examples, delay)
-    for mail, ((_, folders), decision) in zip(timeline.received, decided, strict=True):
-        guess, right = decision.guess, folders or (LEAVE,)
+    for mail, (example, decision) in zip(timeline.received, decided, strict=True):
+        guess, right = decision.guess, example.folders or (LEAVE,)
         folder = guess if guess in right else right[0]
         outcomes.append(Outcome(mail, folder, guess, decision.confidence, decision.filed))
         if len(outcomes) % REPORT_EVERY == 0:

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from foldwise.sorting.decision import LEAVE, Candidate, Decision, Reason
+from foldwise.sorting.decision import LEAVE, Candidate, Decision, Reason, Teacher
 from foldwise.sorting.paper.table import Relevance, TokenTable, Values
 from foldwise.sorting.paper.tokeniser import Tokenised
 from foldwise.sorting.sender_rule import Unchecked
@@ -27,7 +27,9 @@ class Bayes(Unchecked):
             ),
         )
 
-    def learn(self, features: Tokenised, folders: tuple[str, ...], now: float) -> None:
+    def learn(
+        self, features: Tokenised, folders: tuple[str, ...], now: float, teacher: Teacher = Teacher.CHOSEN
+    ) -> None:
         columns, occurrences = self._table.extend(features)
         for folder in folders:
             self._table.add(self._table.row(folder), columns, occurrences)

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from foldwise.sorting.decision import LEAVE, Decision, Reason
+from foldwise.sorting.decision import LEAVE, Decision, Reason, Teacher
 from foldwise.sorting.paper.table import Relevance, TokenTable, Values
 from foldwise.sorting.paper.tokeniser import Tokenised
 from foldwise.sorting.sender_rule import Unchecked
@@ -40,7 +40,9 @@ class Centroid(Unchecked):
             refresh, lambda: self._table.most_relevant(self._row_weights(), 0, relevant_tokens)
         )
 
-    def learn(self, features: Tokenised, folders: tuple[str, ...], now: float) -> None:
+    def learn(
+        self, features: Tokenised, folders: tuple[str, ...], now: float, teacher: Teacher = Teacher.CHOSEN
+    ) -> None:
         table = self._table
         columns, _ = table.extend(features)
         for row in (table.row(folder) for folder in folders if folder != LEAVE):

@@ -1,0 +1,34 @@
+"""The largest cause of little filing, in words, with the one step that would help."""
+
+from enum import StrEnum
+
+
+class Holdback(StrEnum):
+    NO_FOLDERS = "no-folders"
+    FEW_FILED = "few-filed"
+    MOSTLY_KEPT = "mostly-kept"
+    UNCLEAR_FOLDERS = "unclear-folders"
+
+    @property
+    def words(self) -> str:
+        return _WORDS[self]
+
+
+_WORDS = {
+    Holdback.NO_FOLDERS: (
+        "None of this mail is in a folder of your own, so there is no habit to learn. "
+        "`foldwise tidy` proposes folders and fills them."
+    ),
+    Holdback.FEW_FILED: (
+        "Too little mail is in your folders to show which moves are safe. "
+        "Drag the newest 20 messages of a frequent sender into a folder, and the next ones will follow."
+    ),
+    Holdback.MOSTLY_KEPT: (
+        "Most of this mail is of sorts that you leave in the inbox, so it stays there. "
+        "`foldwise tidy` offers to file the machine-made part."
+    ),
+    Holdback.UNCLEAR_FOLDERS: (
+        "Similar mail goes to different folders, so few guesses are sure enough for your budget. "
+        "Make a tray with `foldwise folders NAME FOLDER tray`: what you drop there goes to the best guess."
+    ),
+}
