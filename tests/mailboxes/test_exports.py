@@ -75,7 +75,7 @@ def test_a_tree_of_messages_even_if_they_start_like_an_mbox(tmp_path):
     assert lessons(tmp_path) == [("a", ("Bills",)), ("b", (LEAVE,))]
 
 
-@pytest.mark.parametrize("name", ["README", "Old.db", "site.html", "2025"])
+@pytest.mark.parametrize("name", ["README", "Old.db", "site.html", "4471"])
 def test_a_thunderbird_folder_may_have_any_name(tmp_path, name):
     write_mbox(tmp_path / name, [raw_message("a")])
     (tmp_path / f"{name}.msf").write_text("// index")

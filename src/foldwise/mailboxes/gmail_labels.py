@@ -4,8 +4,9 @@ import csv
 import re
 
 from foldwise.mail.encodings import decode_words
+from foldwise.mailboxes.folder_words import bare_words, name_set
 from foldwise.mailboxes.protocol import Role
-from foldwise.mailboxes.roles import comparable, name_set, role_of
+from foldwise.mailboxes.roles import role_of
 
 _STATES = name_set(
     """opened, unread, important, starred, chat, muted, scheduled, geöffnet, ungelesen, wichtig, markiert,
@@ -40,5 +41,5 @@ def folders_of(field: str) -> list[str]:
 
 
 def _is_state(label: str) -> bool:
-    name = comparable(label)
+    name = bare_words(label)
     return label.startswith("IMAP_") or name in _STATES or bool(_AUTOMATIC.match(name))

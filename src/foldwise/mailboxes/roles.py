@@ -1,80 +1,101 @@
-"""What a folder is for, by its name. A server's special-use attributes, where there are any, know better."""
+"""What a folder is for, by its name and its neighbours'. What a server declares goes before that."""
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from functools import lru_cache
 
+from foldwise.mailboxes.folder_words import MONTHS, ROLE_NAMES, bare_words
+from foldwise.mailboxes.periods import without_dates
 from foldwise.mailboxes.protocol import Role
 
-_NAMES = {
-    Role.INBOX: """inbox, posteingang, boîte de réception, bandeja de entrada, recibidos, posta in arrivo,
-        caixa de entrada, postvak in, inkorg, inkorgen, indbakke, innboks, saapuneet, odebrane,
-        skrzynka odbiorcza, doručená pošta, beérkező levelek, gelen kutusu, входящие, вхідні, 受信トレイ,
-        受信箱, 收件箱, 收件匣, 받은편지함""",
-    Role.SENT: """sent, sent items, sent mail, sent messages, sentmail, gesendet, gesendete elemente,
-        gesendete objekte, gesendete nachrichten, envoyés, envoyé, éléments envoyés, messages envoyés,
-        enviados, enviado, enviadas, elementos enviados, itens enviados, e mails enviados, correio enviado,
-        posta inviata, inviata, inviati, verzonden, verzonden items, verzonden berichten, skickat, skickade,
-        sendt, sendt post, sendte elementer, lähetetyt, wysłane, elementy wysłane, odeslané,
-        odeslaná pošta, elküldött levelek, gönderilmiş öğeler, gönderilmiş postalar, отправленные,
-        надіслані, 送信済み, 送信済みメール, 送信済みアイテム, 已发送, 已发邮件, 已发送邮件,
-        寄件備份, 보낸편지함""",
-    Role.DRAFTS: """drafts, draft, outbox, unsent messages, templates, entwürfe, entwurf, postausgang,
-        brouillons, brouillon, boîte d'envoi, borradores, borrador, bandeja de salida, bozze, rascunhos,
-        concepten, utkast, kladder, luonnokset, wersje robocze, kopie robocze, koncepty, piszkozatok,
-        taslaklar, черновики, чернетки, 下書き, 草稿, 草稿箱, 임시보관함""",
-    Role.TRASH: """trash, bin, deleted, deleted items, deleted messages, papierkorb, gelöscht,
-        gelöschte elemente, gelöschte objekte, corbeille, éléments supprimés, papelera,
-        elementos eliminados, cestino, posta eliminata, lixeira, lixo, itens excluídos, prullenbak,
-        prullenmand, verwijderde items, papperskorgen, papperskorg, borttaget, papirkurv, slettet post,
-        slettede elementer, roskakori, poistetut, kosz, elementy usunięte, koš, odstraněná pošta, kuka,
-        çöp kutusu, silinmiş öğeler, корзина, удаленные, удалённые, кошик, ゴミ箱, ごみ箱, 削除済みアイテム,
-        已删除, 已删除邮件, 垃圾桶, 휴지통""",
-    Role.JUNK: """junk, spam, junk mail, junk email, junk e mail, bulk, bulk mail, spamverdacht,
-        courrier indésirable, indésirables, pourriel, correo no deseado, posta indesiderata,
-        lixo eletrônico, ongewenste e mail, skräppost, uønsket post, søppelpost, roskaposti,
-        wiadomości śmieci, nevyžádaná pošta, спам, нежелательная почта, 迷惑メール,
-        垃圾邮件, 垃圾郵件, 스팸함""",
-    Role.ARCHIVE: """archive, archives, archived, archiv, archiviert, archivé, archivés, archivo, archivado,
-        archivados, archivio, archiviati, arquivo, arquivo morto, arquivado, arquivadas, archief,
-        gearchiveerd, arkiv, arkiverat, arkiverade, arkisto, archiwum, zarchiwizowane, arşiv, архив, архів,
-        アーカイブ, アーカイブ済み, 归档, 存档, 已归档, 封存, 보관함""",
-    Role.ALL: """all mail, alle nachrichten, alle e mails, tous les messages, tutti i messaggi,
-        todos os e mails, todo o correio, alle berichten, alla mail, вся почта, すべてのメール, 所有邮件,
-        所有郵件, 전체보관함""",
-    Role.SNOOZED: "snoozed, zurückgestellt, pospuestos, posticipati, adiados, gesnoozed, отложенные",
-}
-_GMAIL_PARENTS = ("[gmail]", "[google mail]")
+FEWEST_MONTHS = 4  # Side by side, fewer may be people: April, May and June.
+
+# However a sync tool has spelt the separator after them.
+_GMAIL_PARENT = re.compile(r"(?i)(?:inbox[./])?\[(?:gmail|google ?mail)\][\W_]*")
+_OTHER_PARENTS = re.compile(r"(?i)(?:inbox(?: ?[./\\|:^_-]+ ?)(?=.)|\[imap\][\W_]*)+")
 _GMAIL_ALL_MAIL = ("todos", "wszystkie")  # Anywhere else these could be a person's own names.
+_SECOND_COPY = re.compile(r" ?(?:\([^()]*\)|\d\d?)$")  # Clients make "Trash-1" and "Sent (ann@example.org)".
+_EVERYDAY_WORDS = ("bin", "bulk", "deleted", "quarantine", "lixo", "kosz", "kos", "kuka", "geloscht")
+_DISCARDING = (Role.TRASH, Role.JUNK)
 
 
 def comparable(name: str) -> str:
-    """
+    """Equal for two ways of typing one folder's name.
+
     >>> comparable("Junk_E-mail")
     'junk e mail'
     """
     return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFC", name).casefold()).strip()
 
 
-def name_set(names: str) -> frozenset[str]:
-    return frozenset(map(comparable, names.split(",")))
-
-
-_ROLES = {name: role for role, names in _NAMES.items() for name in name_set(names)}
-
-
+@lru_cache(maxsize=4096)
 def role_of(name: str) -> Role:
-    """`name` has "/" between its levels. Folders inside Archive, Trash and the like share that role.
+    """`name` has "/" between its levels. Folders inside Trash, Sent and the like share that role.
 
-    >>> [role_of(name).value for name in ("Papierkorb", "Archive/2025", "INBOX/Bills", "Work/Archive")]
+    >>> [role_of(name).value for name in ("Papierkorb", "Archive/2025", "INBOX/Bills", "Archive/Clients")]
     ['trash', 'archive', 'own', 'own']
     """
-    top, _, rest = name.partition("/")
-    top = comparable(top)
-    if top in _GMAIL_PARENTS:
-        below = comparable(rest.partition("/")[0])
-        return Role.ALL if below in _GMAIL_ALL_MAIL else _ROLES.get(below, Role.VIEW)
-    role = _ROLES.get(top, Role.OWN)
-    if role is Role.INBOX and rest:  # Some servers keep every folder inside the inbox.
-        role = _ROLES.get(comparable(rest.partition("/")[0]), Role.OWN)
-        return Role.OWN if role is Role.INBOX else role
-    return role
+    if gmail := _GMAIL_PARENT.match(name):
+        below = bare_words(re.split(r"[./]", name[gmail.end() :])[0])
+        return Role.ALL if below in _GMAIL_ALL_MAIL else ROLE_NAMES.get(below, Role.VIEW)
+    if ROLE_NAMES.get(bare_words(name)) is Role.INBOX and "/" not in name:
+        return Role.INBOX
+    parents = _OTHER_PARENTS.match(name)  # Some servers keep every folder inside the inbox.
+    name = name[parents.end() :] if parents else name
+    levels = without_dates(name).split("/")
+    if _named_role(levels[0]) is Role.INBOX:
+        if len(levels) == 1:
+            return Role.OWN if levels == [name] and parents else Role.ARCHIVE
+        del levels[0]
+    if levels == [""]:
+        return Role.ARCHIVE
+    if (role := _named_role(levels[0])) not in (Role.OWN, Role.INBOX):
+        return role
+    deeper = (_named_role(level) for level in levels[1:] if bare_words(level) not in _EVERYDAY_WORDS)
+    return next((role for role in deeper if role in _DISCARDING), Role.OWN)
+
+
+def roles_of(names: Collection[str], declared: Mapping[str, Role] | None = None) -> dict[str, Role]:
+    """The roles of all a source's folders. `declared` has those that the source itself knows.
+
+    >>> roles = roles_of(["Job/Inbox", "Job/Sent", "Job/Trash", "Invoices/Sent"])
+    >>> [role.value for role in roles.values()]
+    ['archive', 'sent', 'trash', 'own']
+    """
+    known = _told_by_neighbours(names) | dict(declared or {})
+    return {name: _inherited_role(name, known) for name in names}
+
+
+def _named_role(level: str) -> Role:
+    return ROLE_NAMES.get(bare_words(_SECOND_COPY.sub("", level)), Role.OWN)
+
+
+def _inherited_role(name: str, known: Mapping[str, Role]) -> Role:
+    parent = name
+    while parent:
+        role = known.get(parent)
+        if role is Role.ARCHIVE:
+            return role_of("Archive" + name.removeprefix(parent))
+        if role and (role is not Role.INBOX or parent == name):
+            return role
+        parent = parent.rpartition("/")[0]
+    return role_of(name)
+
+
+def _told_by_neighbours(names: Collection[str]) -> dict[str, Role]:
+    """Another account's folders kept under one parent, and folders that are the months of no year."""
+    special: dict[str, dict[str, Role]] = defaultdict(dict)
+    for name in names:
+        parent, _, level = name.rpartition("/")
+        if parent and role_of(parent) is Role.OWN and (role := _named_role(level)) is not Role.OWN:
+            special[parent][name] = role
+    told = {
+        name: Role.ARCHIVE if role is Role.INBOX else role
+        for roles in special.values()
+        if len(kinds := set(roles.values())) > 1 and kinds & {Role.INBOX, *_DISCARDING}
+        for name, role in roles.items()
+    }
+    months = [name for name in names if bare_words(name) in MONTHS]
+    return told | dict.fromkeys(months if len(months) >= FEWEST_MONTHS else [], Role.ARCHIVE)
