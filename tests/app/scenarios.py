@@ -140,12 +140,12 @@ def test_a_move_without_an_answer_is_found_out(life, person, monkeypatch, moved)
     life.with_history()
     bill, mailbox = life.deliver("bill"), life.account.mailbox
 
-    def cut_off(*arguments, move=mailbox.move):
+    def cut_off(*arguments, move=mailbox.move_many):
         if moved:
             move(*arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(mailbox, "move", cut_off)
+    monkeypatch.setattr(mailbox, "move_many", cut_off)
     with pytest.raises(KeyboardInterrupt):
         life.sort()
     life.restart()

@@ -169,7 +169,7 @@ def test_a_refused_move_is_a_failure(me, person, monkeypatch):
     me.now = time.time() - 100
     bill = me.deliver("bill", subject="Your water bill, May")
     with monkeypatch.context() as patch:
-        patch.setattr(Maildir, "move", refuse)
+        patch.setattr(Maildir, "move_many", refuse)
         assert "Over quota" in run("sort", status=2).stderr
         assert ask("sort", status=2)["accounts"][0]["left"][0]["reason"] == "refused"
         assert "Over quota" in run("why", "May").stdout

@@ -47,10 +47,15 @@ class CopyingMaildir(Maildir):
         if self.fuse == 0:
             raise Crash
 
-    def move(self, folder, key, target):
+    def move_many(self, folder, keys, target):
+        return {key: self.copy_and_delete(folder, key, target) for key in keys}
+
+    def copy_and_delete(self, folder, key, target):
         self.burn()
         original = self.locate(folder, key)
-        new_key = super().move(folder, key, target)
+        new_key = super().move_many(folder, [key], target)[key]
+        if isinstance(new_key, Exception):
+            return new_key
         shutil.copy2(self.locate(target, new_key), original)
         self.burn()
         Path(original).unlink()

@@ -145,13 +145,13 @@ def test_a_refusal_stops_no_other_move_and_is_tried_again(life, person, monkeypa
     life.with_history()
     bill, trip, mailbox = life.deliver("bill"), life.deliver("trip"), life.account.mailbox
 
-    def refuse_bills(folder, key, target, move=mailbox.move):
+    def refuse_bills(folder, keys, target, move=mailbox.move_many):
         if target == "Bills":
             raise MoveRefused("Over quota.")
-        return move(folder, key, target)
+        return move(folder, keys, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(mailbox, "move", refuse_bills)
+        patch.setattr(mailbox, "move_many", refuse_bills)
         life.sort()
     assert (where(person, bill), where(person, trip)) == (["INBOX"], ["Travel"])
     assert "Over quota" in account_status(life.account).trouble
@@ -244,12 +244,12 @@ def test_a_message_that_cannot_be_moved_holds_up_no_other(life, person, monkeypa
     [place] = life.account.store.places.of(life.mail(stuck).id)
     bill = life.deliver("bill")
 
-    def move(folder, key, target, move=life.account.mailbox.move):
-        if key == place.key:
+    def move(folder, keys, target, move=life.account.mailbox.move_many):
+        if place.key in keys:
             raise MoveRefused("Not this one.")
-        return move(folder, key, target)
+        return move(folder, keys, target)
 
-    monkeypatch.setattr(life.account.mailbox, "move", move)
+    monkeypatch.setattr(life.account.mailbox, "move_many", move)
     life.sort()
     assert [verdict.reason for _, verdict in life.sort().left] == ["refused"]
     assert (where(person, stuck), where(person, bill)) == (["INBOX"], ["Bills"])

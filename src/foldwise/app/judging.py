@@ -1,4 +1,4 @@
-"""What should happen to one message: the person's rules, the sorter, then the folder's mode and the flags."""
+"""What should happen to one message: the person's rules, the sorter, its kind, and what holds it."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,12 +9,16 @@ from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
 from foldwise.mailboxes.protocol import Role
 from foldwise.sorting.decision import LEAVE, Candidate, Decision, Reason
+from foldwise.store.journal import Move, Mover
 from foldwise.store.messages import Mail
 from foldwise.store.profile import Mode, Profile
+from foldwise.store.store import Store
 
 if TYPE_CHECKING:
     from foldwise.sorting.features import Features
     from foldwise.sorting.sorter import Sorter
+
+FAILURES_COMPARED, USUAL_FAILURES = 20, 3
 
 
 class Ground(StrEnum):
@@ -30,6 +34,12 @@ class Ground(StrEnum):
     TWIN = "twin"
     REFUSED = "refused"
     DIGEST = "digest"
+    URGENT = "urgent"
+    FORGED = "forged"
+    KIND = "kind"
+
+
+_MOVERS: dict[str, Mover] = {Ground.RULE: Mover.RULE, Ground.KIND: Mover.KIND}
 
 
 class Verdict(NamedTuple):
@@ -38,6 +48,8 @@ class Verdict(NamedTuple):
     why: str
     guess: str = LEAVE  # The likeliest outcome, whether or not the message is moved.
     decision: Decision | None = None  # None where the sorter was not asked.
+    kind: str = ""  # Of the message.
+    urgent: bool = False
 
     @property
     def filed(self) -> bool:
@@ -60,16 +72,23 @@ class Verdict(NamedTuple):
             "reason": self.reason,
             "why": self.why,
             "candidates": [candidate._asdict() for candidate in self.candidates],
+            "kind": self.kind or None,
+            "urgent": self.urgent,
         }
+
+    def as_move(self, mail: Mail, source: str, now: float, batch: int = 0) -> Move:
+        mover = _MOVERS.get(self.reason, Mover.SORTER)
+        confidence = mail.kind_confidence if mover is Mover.KIND else self.confidence
+        return Move(mail.identity, now, source, self.folder, mover, self.why, confidence, batch)
 
     def held(self, ground: Ground, why: str) -> "Verdict":
         return self._replace(folder=LEAVE, reason=ground, why=why)
 
 
 def judge(
-    account: Account, mail: Mail | Message, features: "Features", now: float, sorter: "Sorter | None" = None
+    account: Account, mail: Mail, features: "Features", now: float, sorter: "Sorter | None" = None
 ) -> Verdict:
-    """Changes nothing. A `Message` counts as newly delivered: unread and unflagged."""
+    """Changes nothing."""
     profile = account.profile
     if rule := rule_for(profile.rules, mail):
         verdict = Verdict(rule.folder, Ground.RULE, f"Your rule: {describe_rule(rule)}.", rule.folder)
@@ -77,36 +96,68 @@ def judge(
         sorter = sorter or account.model.sorter()
         decision = sorter.decide(features, now)
         folder = decision.guess if decision.filed else LEAVE
-        verdict = Verdict(
-            folder, decision.reason, sorter.explain(features, decision), decision.guess, decision
-        )
+        why = sorter.explain(features, decision)
+        verdict = Verdict(folder, decision.reason, why, decision.guess, decision)
     if verdict.decision and Mode.OFF in profile.modes.values():
         wanted = tuple(each for each in verdict.candidates if profile.mode_of(each.folder) is not Mode.OFF)
         verdict = verdict._replace(decision=verdict.decision._replace(candidates=wanted))
+    verdict = verdict._replace(kind=mail.kind, urgent=mail.urgent)
     return _restrain(account, profile, mail, verdict) if verdict.filed else verdict
 
 
+def _restrain(account: Account, profile: Profile, mail: Mail, verdict: Verdict) -> Verdict:
+    held = hold(account, profile, mail, verdict.folder, by_rule=verdict.reason is Ground.RULE)
+    if profile.location and account.store.folders.role_of(verdict.folder) != Role.OWN:
+        held = Ground.NO_FOLDER, "that folder no longer exists"
+    if not held:
+        return verdict
+    ground, because = held
+    if ground is Ground.FORGED:
+        return verdict.held(ground, f"It looks like mail for {verdict.folder}, but {because}.")
+    return verdict.held(ground, f"It belongs in {verdict.folder}, but {because}. {verdict.why}")
+
+
 def classify(account: Account, message: Message, now: float) -> Verdict:
+    """The message counts as newly delivered: unread and unflagged."""
+    from foldwise.kinds.classifier import classify_kind
     from foldwise.sorting.features import extract_features
 
     if is_digest(message):
         return Verdict(LEAVE, Ground.DIGEST, "Foldwise's own digest stays in the inbox.")
-    return judge(account, message, extract_features(message), now)
+    return judge(account, Mail.of(message, classify_kind(message)), extract_features(message), now)
 
 
-def _restrain(account: Account, profile: Profile, mail: Mail | Message, verdict: Verdict) -> Verdict:
-    folder, mode = verdict.folder, profile.mode_of(verdict.folder)
-    read, flagged = (mail.read, mail.flagged) if isinstance(mail, Mail) else (False, False)
-    if profile.location and account.store.folders.role_of(folder) != Role.OWN:
-        ground, because = Ground.NO_FOLDER, "that folder no longer exists"
-    elif mode is Mode.OFF:
-        ground, because = Ground.OFF, "that folder is switched off"
-    elif mode is Mode.SUGGEST:
-        ground, because = Ground.SUGGEST, "that folder is set to suggest only"
-    elif flagged:
-        ground, because = Ground.FLAGGED, "flagged mail stays"
-    elif mode is Mode.AFTER_READ and not read:
-        ground, because = Ground.AFTER_READ, "that folder's mail waits until you have read it"
-    else:
-        return verdict
-    return verdict.held(ground, f"It belongs in {folder}, but {because}. {verdict.why}")
+def hold(
+    account: Account, profile: Profile, mail: Mail, folder: str, *, by_rule: bool = False
+) -> tuple[Ground, str] | None:
+    """What keeps mail from its folder, if anything does, as a ground and the end of a sentence."""
+    mode = profile.mode_of(folder)
+    if mode is Mode.OFF:
+        return Ground.OFF, "that folder is switched off"
+    if mode is Mode.TRAY:
+        return Ground.OFF, "that folder is your tray"
+    if mode is Mode.SUGGEST:
+        return Ground.SUGGEST, "that folder is set to suggest only"
+    if seems_forged(account.store, mail):
+        return (
+            Ground.FORGED,
+            "it may be forged: your server says that it failed DMARC, which mail from there used to pass",
+        )
+    if mail.in_tray:  # The person has dealt with it.
+        return None
+    if mail.flagged:
+        return Ground.FLAGGED, "flagged mail stays"
+    if mail.urgent and not mail.read and not by_rule:
+        return Ground.URGENT, "it looks urgent, so it waits until you have read it"
+    if mode is Mode.AFTER_READ and not mail.read:
+        return Ground.AFTER_READ, "that folder's mail waits until you have read it"
+    return None
+
+
+def seems_forged(store: Store, mail: Mail) -> bool:
+    """Lists and forwarders break DMARC as a matter of course. Then the person has filed such failures."""
+    return (
+        mail.dmarc == "fail"
+        and store.messages.domain_has_passed_dmarc(mail)
+        and store.messages.dmarc_of_filed(mail, FAILURES_COMPARED).count("fail") < USUAL_FAILURES
+    )

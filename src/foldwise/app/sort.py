@@ -12,7 +12,7 @@ from foldwise.app.wording import counted
 from foldwise.durations import WEEK
 from foldwise.mailboxes.protocol import MessageGone, MoveRefused, Role
 from foldwise.progress import Report, quiet
-from foldwise.store.journal import Move, Mover
+from foldwise.store.journal import Mover
 from foldwise.store.messages import Mail
 from foldwise.store.verdicts import Knowledge, StoredVerdict
 
@@ -96,20 +96,12 @@ def carry_out(account: Account, plan: Iterable[Judged], now: float) -> list[Judg
             done.append(Judged(mail, _refused(verdict, refusals[verdict.folder])))
             continue
         if verdict.filed:
-            mover = Mover.RULE if verdict.reason is Ground.RULE else Mover.SORTER
-            move = Move(
-                mail.identity,
-                now,
-                mail.folders[0],
-                verdict.folder,
-                mover,
-                verdict.why,
-                verdict.confidence,
-                batch,
-            )
+            move = verdict.as_move(mail, mail.folders[0], now, batch)
             try:
                 # Old mail is filed on the person's say-so, and puts no new mail's allowance at stake.
-                batch = move_mail(account, mail, move, None if mail.lesson else verdict.decision).batch
+                batch = move_mail(
+                    account, mail, move, None if mail.lesson or move.mover is Mover.KIND else verdict.decision
+                ).batch
             except MessageGone:
                 continue
             except MoveRefused as refusal:

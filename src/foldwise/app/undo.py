@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
-from foldwise.app.moving import move_mail
+from foldwise.app.moving import Planned, move_all
 from foldwise.app.sync import sync
 from foldwise.mailboxes.protocol import MessageGone, MoveRefused
 from foldwise.progress import Report, quiet
@@ -31,40 +31,46 @@ def undo(
     *,
     since: float | None = None,
     move_ids: Collection[int] | None = None,
+    batch: int | None = None,
     report: Report = quiet,
 ) -> Undone:
-    """Returns the latest batch of filed mail, or all that was filed from the time `since`, or these moves."""
+    """Returns the latest batch of filed mail; or all from the time `since`, these moves or this batch."""
     with account.lock():
         journal = account.store.journal
         if move_ids is None or not _traceable(account, move_ids):
             sync(account, now, mend=True)
         if move_ids is not None:
             moves = [move for move in map(journal.get, sorted(move_ids, reverse=True)) if move]
-        elif since is not None:
-            moves = [move for move in journal.moves(since) if move.filing]
         else:
-            moves = _latest_batch(account)
-        undone = Undone([], [])
-        for done, move in enumerate(moves):
-            report("Undoing", done, len(moves))
-            if move.outcome is Outcome.UNDONE or move.mover is Mover.UNDO:
-                continue
-            try:
-                _take_back(account, move, now)
-            except MessageGone:
-                undone.skipped.append(Skipped(move, MOVED_SINCE))
-            except MoveRefused as refusal:
-                undone.skipped.append(Skipped(move, str(refusal)))
+            if batch is not None:
+                moves = journal.batch(batch)
+            elif since is not None:
+                moves = [move for move in journal.moves(since) if move.filing]
             else:
-                undone.returned.append(move._replace(outcome=Outcome.UNDONE))
+                moves = _latest_batch(account)
+        return _take_back(account, moves, now, report)
+
+
+def _take_back(account: Account, moves: list[Move], now: float, report: Report) -> Undone:
+    undone, wanted, plan = Undone([], []), [], []
+    for move in moves:
+        if move.outcome is Outcome.UNDONE or move.mover is Mover.UNDO:
+            continue
+        if mail := _still_there(account, move):
+            wanted.append(move)
+            plan.append(
+                Planned(mail, Move(move.identity, now, move.target, move.source, Mover.UNDO, undoes=move.id))
+            )
+        else:
+            undone.skipped.append(Skipped(move, MOVED_SINCE))
+    for move, result in zip(wanted, move_all(account, plan, report), strict=True):
+        if isinstance(result, MoveRefused):
+            undone.skipped.append(
+                Skipped(move, MOVED_SINCE if isinstance(result, MessageGone) else str(result))
+            )
+        else:
+            undone.returned.append(move._replace(outcome=Outcome.UNDONE))
     return undone
-
-
-def _take_back(account: Account, move: Move, now: float) -> None:
-    mail = _still_there(account, move)
-    if mail is None:
-        raise MessageGone
-    move_mail(account, mail, Move(move.identity, now, move.target, move.source, Mover.UNDO, undoes=move.id))
 
 
 def _still_there(account: Account, move: Move) -> Mail | None:

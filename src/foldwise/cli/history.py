@@ -3,10 +3,10 @@ import time
 import click
 
 from foldwise.app.accounts import choose_name, open_account
+from foldwise.app.wording import outcome_words
 from foldwise.cli.options import Duration, json_option
 from foldwise.cli.output import print_json, print_table, say
 from foldwise.cli.wording import brief, local_time, move_json
-from foldwise.store.journal import Move, Outcome
 
 DEFAULT_LIMIT = 50
 
@@ -39,7 +39,7 @@ def command(name: str | None, since: float | None, search: str, limit: int | Non
                 move.id,
                 local_time(move.at),
                 move.target,
-                _outcome(move),
+                outcome_words(move),
                 brief(move.sender, 40),
                 brief(move.subject),
             )
@@ -48,9 +48,3 @@ def command(name: str | None, since: float | None, search: str, limit: int | Non
         print_table((">Move", "When", "To", "Outcome", "From", "Subject"), rows)
         if len(moves) == limit:
             say("There may be more: give --since or --limit.")
-
-
-def _outcome(move: Move) -> str:
-    if not move.filing and move.outcome is not Outcome.UNDONE:
-        return "by you"
-    return "no verdict" if move.outcome is Outcome.UNSEEN else move.outcome

@@ -18,18 +18,21 @@ COMMANDS = {
     "demo": "Try Foldwise on an invented mailbox.",
     "replay": "Show what Foldwise would have done with some mail.",
     "add": "Add an account and learn from it; moves nothing.",
+    "tidy": "Plan folders for a crowded inbox, and move its mail there.",
     "sort": "Learn what changed, then file the inbox once.",
     "watch": "Keep learning and filing.",
     "undo": "Return filed mail to the inbox.",
     "history": "List the moves that Foldwise made.",
     "why": "Explain why a message was filed or left.",
     "status": "Show each account's health and record.",
+    "check": "Test an account's sign-in, folders and moves; changes nothing.",
     "folders": "Show each folder's record, or set its mode.",
     "rules": "List, add or drop your overrides.",
     "budget": "Show or set an account's error budget.",
     "rebuild": "Learn an account's model again from its mailbox.",
     "remove": "Forget an account; its mail is not touched.",
     "classify": "Decide on one message from standard input.",
+    "kinds": "Count mail by its kind.",
     "outlook": "Say what mail is coming and what is overdue.",
     "digest": "Summarise filed, hesitant and overdue mail.",
     "web": "Review and correct the sorter in a local page.",
@@ -37,6 +40,7 @@ COMMANDS = {
     "provider": "Set up Dovecot for `serve`, and learn users' mail in bulk.",
     "forecast": "Train and test forecasters on event tables.",
 }
+OUT_OF_MEMORY = "Foldwise ran out of memory. No mail was harmed; give it more, and run the command again."
 
 
 class Mistake(click.ClickException):
@@ -64,6 +68,14 @@ class LazyCommands(click.Group):
             return super().invoke(ctx)
         except FoldwiseError as error:
             raise Mistake("\n".join(map(printable, str(error).splitlines()))) from error
+        except MemoryError as error:
+            raise Mistake(OUT_OF_MEMORY) from error
+        except ImportError as error:
+            if "failed to map segment" not in str(
+                error
+            ):  # The loader's words for a library that has no room.
+                raise
+            raise Mistake(OUT_OF_MEMORY) from error
         except BrokenPipeError:
             raise  # Click ends quietly when the reader has gone.
         except OSError as error:

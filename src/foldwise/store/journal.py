@@ -2,18 +2,21 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from foldwise.store.database import Database
-from foldwise.store.files import append_durably
+from foldwise.store.files import append_durably, reading, replace_durably
 from foldwise.store.names import Names, pack_names, replace_name, unpack_names
 
 
 class Mover(StrEnum):
     SORTER = "sorter"
     RULE = "rule"
+    KIND = "kind"
     PERSON = "person"  # Through Foldwise. Moves made in a mail client are lessons, and are not journalled.
     UNDO = "undo"
 
@@ -50,16 +53,17 @@ class Move(NamedTuple):
     @property
     def filing(self) -> bool:
         """Foldwise chose the target."""
-        return self.mover in (Mover.SORTER, Mover.RULE)
+        return self.mover in (Mover.SORTER, Mover.RULE, Mover.KIND)
 
 
+COPY_BYTES_PER_MOVE = 1000  # About twice what a move and its outcomes take.
 _COLUMNS = Move._fields[: Move._fields.index("lesson")]
 _SELECT = (
     f"SELECT {', '.join(f'j.{name}' for name in _COLUMNS)}, j.lesson,"
     " ifnull(sender, ''), ifnull(sender_name, ''), ifnull(subject, ''), read"
     " FROM moves j LEFT JOIN messages m USING (identity)"
 )
-_FILING = "mover IN ('sorter', 'rule') AND outcome != 'intended'"
+_FILING = "mover IN ('sorter', 'rule', 'kind') AND outcome != 'intended'"
 _MATCHING = (
     "(?2 = '' OR holds(target || ' ' || ifnull(subject || ' ' || sender || ' ' || sender_name, ''), ?2))"
 )
@@ -68,6 +72,23 @@ _MATCHING = (
 class Journal:
     def __init__(self, db: Database, copy: Path) -> None:
         self._db, self._copy = db, copy
+        self._unwritten: list[str] | None = None
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """A transaction whose changes reach the copy in one write, just before it ends."""
+        if self._unwritten is not None:
+            yield
+            return
+        lines: list[str] = []
+        self._unwritten = lines
+        try:
+            with self._db.transaction():
+                yield
+                if lines:
+                    append_durably(self._copy, "".join(lines))
+        finally:
+            self._unwritten = None
 
     def enter(self, move: Move) -> Move:
         """Gives the move its id, and starts a batch with it if it has none."""
@@ -85,6 +106,25 @@ class Journal:
         """It did not happen."""
         self._record("strike", move.id)
 
+    def trim_copy(self) -> None:
+        """A move that is refused at every pass would otherwise grow the copy without end."""
+        with reading(self._copy):
+            size = self._copy.stat().st_size
+        if size > COPY_BYTES_PER_MOVE * (self._db.value("SELECT count(*) FROM moves") + 20):
+            self.rewrite_copy()
+
+    def rewrite_copy(self) -> None:
+        """Afresh from the database, so that it holds nothing that the database has dropped."""
+        with self._db.transaction():
+            lines = []
+            for *values, lesson in self._db.rows(
+                f"SELECT {', '.join(_COLUMNS)}, lesson FROM moves ORDER BY id"
+            ):
+                lines.append(_line("enter", values))
+                if lesson:
+                    lines.append(_line("judge", (*values[-2:], lesson)))
+            replace_durably(self._copy, "".join(lines))
+
     def rename_folder(self, old: str, new: str) -> None:
         self._record("rename", old, new)
 
@@ -95,8 +135,8 @@ class Journal:
         return self._select("outcome = 'intended' ORDER BY j.id")
 
     def filing_of(self, identity: str) -> Move | None:
-        """Foldwise files a message once at most."""
-        return next(iter(self._select(f"j.identity = ? AND {_FILING}", identity)), None)
+        """The latest. Unasked, Foldwise files a message once at most."""
+        return next(iter(self._select(f"j.identity = ? AND {_FILING} ORDER BY j.id DESC", identity)), None)
 
     def moves(
         self,
@@ -122,6 +162,11 @@ class Journal:
         latest = f"SELECT max(batch) FROM moves WHERE {_FILING} AND batch < ?"
         return self._select(f"{_FILING} AND batch = ({latest}) ORDER BY j.id DESC", number)
 
+    def batch(self, number: int) -> list[Move]:
+        return self._select(
+            "batch = ? AND mover != 'undo' AND outcome != 'intended' ORDER BY j.id DESC", number
+        )
+
     def unseen_filings(self) -> list[Move]:
         return self._select(f"{_FILING} AND outcome = 'unseen' ORDER BY j.id")
 
@@ -144,10 +189,10 @@ class Journal:
             self._apply(action, values)
 
     def _record(self, action: str, *values: object) -> None:
-        with self._db.transaction():
+        with self.together():
             self._apply(action, list(values))
-            # The line break comes first, so that a torn line cannot spoil the next.
-            append_durably(self._copy, "\n" + json.dumps([action, *values], separators=(",", ":")))
+            assert self._unwritten is not None
+            self._unwritten.append(_line(action, values))
 
     def _apply(self, action: str, values: list[Any]) -> None:
         """A line of the copy is an action and its values. To change their form, name a new action."""
@@ -175,3 +220,8 @@ class Journal:
             )
             for move in moves
         ]
+
+
+def _line(action: str, values: Sequence[object]) -> str:
+    """The line break comes first, so that a torn line cannot spoil the next."""
+    return "\n" + json.dumps([action, *values], separators=(",", ":"))

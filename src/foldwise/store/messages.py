@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from math import inf
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple, Self
 
+from foldwise.kinds.kind import Classified
 from foldwise.mail.message import Message
+from foldwise.store.contacts import digest
 from foldwise.store.database import Database
 from foldwise.store.features import StoredFeatures
 from foldwise.store.names import Names, pack_names, replace_name, unpack_names
@@ -16,58 +18,105 @@ LONGEST_TEXT = 500  # Of a subject or a name, as stored.
 PAGE = 2000
 
 
+MOST_RECIPIENTS = 30
+
+
+class Description(NamedTuple):
+    """All that is stored of a message's text."""
+
+    references: tuple[str, ...]
+    features: bytes
+    classified: Classified
+
+
 @dataclass(slots=True)
 class Mail:
     id: int
     identity: str
     arrived: float
+    # What the message says of itself.
     sender: str
     sender_name: str
     subject: str
     list_id: str
-    folders: Names  # Where it was last seen: several, if the person's own folders hold it.
-    lesson: Names | None
-    role: str  # The role of `folders`; empty until it has been observed.
-    home: str  # The own folder that holds it, or last held it.
-    gone: bool
-    read: bool
-    flagged: bool
-    read_at: float | None  # When the person was seen to have opened it.
-    waiting_since: float | None  # When its week in the inbox began.
-    due: float | None  # When it may teach something by staying where it is.
-    pinned: bool  # The person has had their say, so it is never filed.
-    teacher: str | None
-    taught_at: float | None
+    relay: str
+    unsubscribe: str
+    dmarc: str
+    id_digest: str
+    parent_digest: str
+    recipient_digests: str
+    kind: str  # Empty if it has not been read since kinds came.
+    kind_confidence: float
+    urgent: bool
+    # What has happened to it.
+    folders: Names = ()  # Where it was last seen: several, if the person's own folders hold it.
+    lesson: Names | None = None
+    role: str = ""  # The role of `folders`; empty until it has been observed.
+    home: str = ""  # The own folder that holds it, or last held it.
+    gone: bool = False
+    gone_at: float | None = None
+    read: bool = False
+    flagged: bool = False
+    read_at: float | None = None  # When the person was seen to have opened it.
+    waiting_since: float | None = None  # When its week in the inbox began.
+    due: float | None = None  # When it may teach something by staying where it is.
+    pinned: bool = False  # The person has had their say, so it is never filed.
+    in_tray: bool = False  # The person dropped it in the tray, and it is still there.
+    teacher: str | None = None
+    taught_at: float | None = None
+
+    @classmethod
+    def of(cls, message: Message, classified: Classified) -> Self:
+        """As newly delivered, and not yet stored."""
+        texts = (message.sender, message.sender_name, message.subject, message.list_id, "")
+        sender, name, subject, list_id, relay = (_storable(text[:LONGEST_TEXT]) for text in texts)
+        return cls(
+            0,
+            message.identity,
+            message.arrived,
+            sender,
+            name,
+            subject,
+            list_id,
+            relay,
+            _storable(message.unsubscribe),
+            message.dmarc,
+            digest(message.message_id),
+            digest("".join(message.references[-1:])),
+            " ".join(map(digest, (message.to + message.cc)[:MOST_RECIPIENTS])),
+            *classified,
+        )
 
 
 _NAMES = [field.name for field in fields(Mail)]
+_SAID = _NAMES[_NAMES.index("sender") : _NAMES.index("folders")]
 _PLAIN_STATE = _NAMES[_NAMES.index("role") :]
-_plain_state = attrgetter(*_PLAIN_STATE)
+_said, _plain_state = attrgetter(*_SAID), attrgetter(*_PLAIN_STATE)
+_READ_COLUMNS = [*_SAID, "automatic", "refs"]
+_REMEMBER = (
+    f"INSERT INTO messages (identity, arrived, {', '.join(_READ_COLUMNS)})"
+    f" VALUES (?, ?{', ?' * len(_READ_COLUMNS)}) ON CONFLICT (identity) DO UPDATE SET"
+    f" {', '.join(f'{name} = excluded.{name}' for name in _READ_COLUMNS)},"
+    " arrived = min(arrived, excluded.arrived) RETURNING id"
+)
 _SAVE = f"UPDATE messages SET folders = ?, lesson = ?, {' = ?, '.join(_PLAIN_STATE)} = ? WHERE id = ?"
 _SELECT = f"SELECT {', '.join(f'm.{name}' for name in _NAMES)} FROM messages m"
 IN_INBOX = "m.role = 'inbox' AND NOT m.gone"
+IN_TRAY = "m.in_tray AND NOT m.gone"
 
 
 class Messages:
     def __init__(self, db: Database) -> None:
         self._db, self._features = db, StoredFeatures(db)
 
-    def remember(self, message: Message, references: tuple[str, ...], features: bytes) -> int:
-        """Gives its id. A message that is known already stays as it is."""
-        number: int | None = self._db.value("SELECT id FROM messages WHERE identity = ?", message.identity)
-        if number is None:
-            texts = (message.sender, message.sender_name, message.subject, message.list_id)
-            number = self._db.run(
-                "INSERT INTO messages"
-                " (identity, arrived, sender, sender_name, subject, list_id, automatic, refs)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                message.identity,
-                message.arrived,
-                *(text[:LONGEST_TEXT].encode(errors="replace").decode() for text in texts),
-                message.automatic,
-                " ".join(references),
-            )
-        self._features.put(number, features)
+    def remember(self, message: Message, description: Description) -> int:
+        """Gives its id. Of a message that is known already, all that has happened to it stands."""
+        said = _said(Mail.of(message, description.classified))
+        references = " ".join(description.references)
+        number: int = self._db.value(
+            _REMEMBER, message.identity, message.arrived, *said, message.automatic, references
+        )
+        self._features.put(number, description.features)
         return number
 
     def save(self, mail: Mail) -> None:
@@ -101,6 +150,26 @@ class Messages:
 
     def due(self, now: float) -> list[Mail]:
         return self.select("WHERE due <= ? ORDER BY due", now)
+
+    def with_teacher(self, teacher: str) -> list[Mail]:
+        """In the order in which they taught."""
+        return self.select("WHERE teacher = ? ORDER BY taught_at", teacher)
+
+    def domain_has_passed_dmarc(self, mail: Mail) -> bool:
+        domain = f"@{(mail.relay or mail.sender).rpartition('@')[2]}"
+        sql = "SELECT 1 FROM messages WHERE dmarc = 'pass' AND substr(sender, -length(?1)) = ?1 LIMIT 1"
+        return bool(self._db.value(sql, domain))
+
+    def dmarc_of_filed(self, mail: Mail, limit: int) -> list[str]:
+        """Of the latest mail from its list, or else its sender, that the person has in their folders."""
+        rows = self._db.rows(
+            "SELECT dmarc FROM messages WHERE list_id = ?1 AND (?1 != '' OR sender = ?2) AND role = 'own'"
+            " AND lesson IS NOT NULL ORDER BY arrived DESC LIMIT ?3",
+            mail.list_id,
+            mail.sender,
+            limit,
+        )
+        return [result for (result,) in rows]
 
     def features(self, number: int) -> bytes:
         return self._features.of(number)
@@ -144,8 +213,12 @@ class Messages:
 
 def _mail(row: Any) -> Mail:
     mail = Mail(*row)
-    mail.folders, mail.lesson = unpack_names(row[7]) or (), unpack_names(row[8])
-    mail.gone, mail.read, mail.flagged, mail.pinned = map(
-        bool, (mail.gone, mail.read, mail.flagged, mail.pinned)
+    mail.folders, mail.lesson = unpack_names(mail.folders) or (), unpack_names(mail.lesson)
+    mail.urgent, mail.gone, mail.read, mail.flagged, mail.pinned, mail.in_tray = map(
+        bool, (mail.urgent, mail.gone, mail.read, mail.flagged, mail.pinned, mail.in_tray)
     )
     return mail
+
+
+def _storable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -9,6 +9,7 @@ class Mode(StrEnum):
     AFTER_READ = "after-read"
     SUGGEST = "suggest"
     OFF = "off"
+    TRAY = "tray"
 
 
 class Field(StrEnum):
@@ -33,9 +34,15 @@ class Profile(NamedTuple):
     modes: dict[str, Mode]  # By folder. Those that the person chose.
     read_first: tuple[str, ...] = ()  # Folders whose mail the person was seen to read first and file later.
     rules: tuple[Rule, ...] = ()
+    tray_budget: float = 0.1
+    allow_moves: bool = False  # Even in a sync tool's copy of a server.
 
     def mode_of(self, folder: str) -> Mode:
         return self.modes.get(folder, Mode.AFTER_READ if folder in self.read_first else Mode.AUTO)
+
+    def is_tray(self, folders: tuple[str, ...]) -> bool:
+        """Whether mail in these folders is in a tray, and nowhere else."""
+        return bool(folders) and all(self.modes.get(folder) is Mode.TRAY for folder in folders)
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:

@@ -28,6 +28,7 @@ class State(Values):
     trouble = Entry[str | None](None)  # Why the last sync or sort failed.
     obstacle = Entry[str | None](None)  # Why nothing can be moved in this mailbox.
     relearn = Entry(False)  # The sorter is to start afresh from the stored lessons.
+    reread = Entry(False)  # All the mail is to be read again.
     revision = Entry(0)  # Counts changes to rules, modes, budget and folders.
     taught = Entry(0)  # Counts the times that something was learned.
     presence = Entry[dict[str, Any] | None](None)  # When the person was last active, and when away.

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from foldwise.errors import FoldwiseError
 from foldwise.sorting.decision import Teacher
+from foldwise.store.contacts import Contacts
 from foldwise.store.database import Damaged, Database
 from foldwise.store.features import StoredFeatures
 from foldwise.store.files import StoreError, account_directory, accounts_directory, reading, writing
@@ -41,6 +42,7 @@ class Store:
         self.folders = Folders(self.db)
         self.places = Places(self.db)
         self.messages = Messages(self.db)
+        self.contacts = Contacts(self.db)
         self.features = StoredFeatures(self.db)
         self.verdicts = Verdicts(self.db, self.messages)
         self.journal = Journal(self.db, directory / JOURNAL_COPY)

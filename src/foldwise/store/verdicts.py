@@ -62,7 +62,7 @@ class Verdicts:
             f"LEFT JOIN verdicts v ON v.message = m.id WHERE {IN_INBOX} AND arrived >= ?"
             " AND NOT pinned AND lesson IS NULL AND (v.message IS NULL OR revision != ?"
             " OR (NOT read AND taught != ? AND reason != 'at-stake')"
-            " OR (reason = 'after-read' AND read AND ifnull(read_at, 0) <= ?)"
+            " OR (reason IN ('after-read', 'urgent') AND read AND ifnull(read_at, 0) <= ?)"
             " OR (reason = 'flagged' AND NOT flagged) OR reason = 'refused')"
             " ORDER BY reason IS 'refused', arrived, identity",
             since,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from foldwise.app.accounts import Account, account_exists, check_name, create_account, open_account
 from foldwise.app.locations import open_mailbox
-from foldwise.app.sync.scanning import sample_identities
+from foldwise.app.sync.restamped import sample_known
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.imap.credentials import Credentials, forget_credentials, save_credentials
 from foldwise.mailboxes.protocol import Role, Source
@@ -53,10 +53,9 @@ def _relocate(account: Account, location: str, credentials: Credentials | None) 
 
 def _check_same_mail(account: Account, mailbox: Source) -> None:
     """In another mailbox, or a copy that has barely begun, every folder would seem to have been deleted."""
-    messages = account.store.messages
-    expected = messages.count_folders()
+    expected = account.store.messages.count_folders()
     found = sum(
-        any(map(messages.find, sample_identities(mailbox, folder.name).values()))
+        any(sample_known(account.store, mailbox, folder.name).values())
         for folder in mailbox.folders()
         if folder.role is not Role.VIEW
     )

@@ -62,6 +62,10 @@ class Model:
         details = decision.guess, decision.confidence, decision.reason, now, moved
         self._store.steps.add("note", mail.id, *details, workings=decision.workings)
 
+    def note_pending(self, features: "Features", decision: Decision, at: float) -> None:
+        """Counts a filing that is under way against the limit on bursts, until `note` stores it."""
+        self.sorter().note(features, decision, at, moved=True)
+
     def learn(self, mail: Mail, folders: tuple[str, ...], now: float, teacher: Teacher) -> None:
         self._store.steps.add("learn", mail.id, folders, now, teacher)
 
@@ -89,7 +93,7 @@ class Model:
         store, self._sorter = self._store, None
         sorter = self._replay(report)
         # Who taught what: corrections weigh most, and filings that nobody has seen teach nothing.
-        for mail in store.messages.select("WHERE teacher != 'chosen' ORDER BY taught_at"):
+        for mail in store.messages.with_teacher(Teacher.CORRECTED):
             if mail.lesson and mail.teacher and mail.taught_at is not None:
                 sorter.learn(self.features(mail), mail.lesson, mail.taught_at, Teacher(mail.teacher))
         for move in store.journal.unseen_filings():

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
+from foldwise.app.reading.parsing import parse_each
 from foldwise.app.reading.workers import spread, workers_for
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
-from foldwise.mail.parsing import Unreadable, parse_message
+from foldwise.mail.parsing import Unreadable
 from foldwise.mailboxes.protocol import Folder, Role, Source
 from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import LEAVE
@@ -104,14 +105,11 @@ def _plan(
 
 def _parse(source: Source, extract: Callable[[Message], T], batch: _Batch) -> _Parsed[T]:
     messages, skipped = [], []
-    for key, raw, stored_at in source.fetch(*batch):
+    for (key, *_), message in parse_each(source, *batch):
         location = source.locate(batch.folder, key)
-        try:
-            message = parse_message(raw, stored_at)
-        except Unreadable as error:
-            skipped.append(Skipped(location, str(error)))
-            continue
-        if not is_digest(message):
+        if isinstance(message, Unreadable):
+            skipped.append(Skipped(location, str(message)))
+        elif not is_digest(message):
             subject = message.subject[:200]
             messages.append((key, message.identity, extract(message), location, message.sender, subject))
     return messages, skipped

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.folder_header import INBOX, names_folder
+from foldwise.app.moving import enter_move
+from foldwise.app.reading.parsing import parse_each
 from foldwise.app.reading.workers import spread, workers_for
+from foldwise.app.sync.restamped import know_again
 from foldwise.app.teaching import describe
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
@@ -15,7 +18,7 @@ from foldwise.mailboxes.protocol import FolderMissing, Role, Source
 from foldwise.progress import Report
 from foldwise.store.folders import StoredFolder
 from foldwise.store.journal import Move, Mover, Outcome
-from foldwise.store.messages import Mail
+from foldwise.store.messages import Description, Mail
 from foldwise.store.places import DIGEST, SKIPPED, UNREADABLE
 
 BATCH = 500
@@ -23,10 +26,16 @@ BATCH = 500
 
 class _Read(NamedTuple):
     key: str
-    message: Message | None = None  # Without its text; None if it is unreadable.
-    references: tuple[str, ...] = ()
-    features: bytes = b""
-    piped: bool = False  # A header of ours names the folder that it is in.
+    message: Message  # Without its text.
+    description: Description
+    piped: bool  # A header of ours names the folder that it is in.
+    earlier: list[str]  # The identities that it had before its latest Received stamps.
+
+
+class _Batch(NamedTuple):
+    folder: StoredFolder
+    read: list[_Read]
+    unreadable: list[str]
 
 
 def fetch_awaited(account: Account, most: int, report: Report, *, fork: bool) -> tuple[int, int]:
@@ -48,9 +57,11 @@ def fetch_awaited(account: Account, most: int, report: Report, *, fork: bool) ->
     done = unreadable = 0
     workers = workers_for(account.mailbox, total, describe) if fork else 1
     waiting = [folder for folder in folders if folder.id in counts]
-    for folder, batch in spread(partial(_read, account.mailbox), _batches(account, waiting), workers):
-        unreadable += _store(account, folder, batch)
-        done += len(batch)
+    read = partial(_read, account.mailbox, bool(store.messages.count() or store.journal.moves(limit=1)))
+    for batch in spread(read, _batches(account, waiting), workers):
+        _store(account, batch)
+        unreadable += len(batch.unreadable)
+        done += len(batch.read) + len(batch.unreadable)
         report("Reading", done, total)
     for folder in waiting:
         _forget_missing(account, folder)
@@ -82,38 +93,37 @@ def _batches(account: Account, folders: list[StoredFolder]) -> Iterator[tuple[St
             yield folder, keys[start : start + BATCH]
 
 
-def _read(source: Source, batch: tuple[StoredFolder, list[str]]) -> tuple[StoredFolder, list[_Read]]:
-    from foldwise.mail.parsing import Unreadable, parse_message
+def _read(source: Source, any_known: bool, wanted: tuple[StoredFolder, list[str]]) -> _Batch:
+    from foldwise.mail.parsing import earlier_identities
 
-    (folder, keys), read = batch, []
+    folder, keys = wanted
+    batch = _Batch(folder, [], [])
     with suppress(FolderMissing):
-        for key, raw, stored_at in source.fetch(folder.name, keys):
-            try:
-                message = parse_message(raw, stored_at)
-            except Unreadable:
-                read.append(_Read(key))
-            else:
-                description, message.text = describe(message), ""
-                read.append(_Read(key, message, *description, names_folder(raw, folder.name)))
-    return folder, read
+        for (key, raw, _), message in parse_each(source, folder.name, keys):
+            if not isinstance(message, Message):
+                batch.unreadable.append(key)
+                continue
+            description, message.text, message.head = describe(message), "", ""
+            earlier = earlier_identities(raw) if any_known else []
+            batch.read.append(_Read(key, message, description, names_folder(raw, folder.name), earlier))
+    return batch
 
 
-def _store(account: Account, folder: StoredFolder, batch: list[_Read]) -> int:
-    """Gives the number of unreadable messages."""
-    store, found = account.store, []
-    with store.db.transaction():
-        for key, message, references, features, piped in batch:
-            if message is None:
-                number = UNREADABLE
-            else:
-                number = (
-                    DIGEST if is_digest(message) else store.messages.remember(message, references, features)
-                )
-            if number > 0 and folder.role == Role.OWN and piped:
+def _store(account: Account, batch: _Batch) -> None:
+    store, folder = account.store, batch.folder
+    found = [(folder.id, key, UNREADABLE) for key in batch.unreadable]
+    with store.journal.together():
+        for key, message, description, piped, earlier in batch.read:
+            if is_digest(message):
+                found.append((folder.id, key, DIGEST))
+                continue
+            if earlier:
+                description = know_again(store, message, description, earlier, folder.role)
+            number = store.messages.remember(message, description)
+            if piped and folder.role == Role.OWN:
                 _record_piped(account, store.messages.get(number), folder.name)
             found.append((folder.id, key, number))
         store.places.name(found)
-    return sum(number == UNREADABLE for _, _, number in found)
 
 
 def _record_piped(account: Account, mail: Mail, folder: str) -> None:
@@ -123,13 +133,11 @@ def _record_piped(account: Account, mail: Mail, folder: str) -> None:
     if mail.role or store.journal.filing_of(mail.identity) or not account.profile.location:
         return
     decision = account.model.sorter().decide(account.model.features(mail), mail.arrived)
-    confidence = decision.confidence if decision.guess == folder else None
-    if confidence:
-        account.model.note(mail, decision, mail.arrived, moved=True)
+    guessed = decision if decision.guess == folder else None
     inbox = next((each.name for each in store.folders.all() if each.role == Role.INBOX), INBOX)
     why = "Your delivery agent filed it, by the header that `foldwise classify` added."
-    move = Move(mail.identity, mail.arrived, inbox, folder, Mover.SORTER, why, confidence)
-    store.journal.enter(move._replace(outcome=Outcome.UNSEEN))
+    move = Move(mail.identity, mail.arrived, inbox, folder, Mover.SORTER, why, guessed and guessed.confidence)
+    enter_move(account, mail, move._replace(outcome=Outcome.UNSEEN), guessed)
 
 
 def _forget_missing(account: Account, folder: StoredFolder) -> None:

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from foldwise.app.accounts import Account
 from foldwise.app.folders import drop_folder, rename_folder
-from foldwise.mailboxes.protocol import Entry, Folder, FolderMissing, MailboxError, Role, Source
+from foldwise.app.sync.restamped import sample_known
+from foldwise.mailboxes.protocol import Entry, Folder, FolderMissing, MailboxError, Role
 from foldwise.progress import Report
 from foldwise.store.folders import StoredFolder
 from foldwise.store.places import Read
 
-SAMPLE = 20
 FEWEST_SKIMMED = 5  # Fewer than this may well have been opened one by one.
 
 
@@ -61,35 +61,23 @@ def _former_name(account: Account, folder: Folder, vanished: dict[str, StoredFol
     candidates = {name for name, old in vanished.items() if old.role == Role.OWN}
     if folder.role is not Role.OWN or not candidates:
         return None
-    store, identities = account.store, sample_identities(account.mailbox, folder.name)
-    known = [mail for mail in map(store.messages.find, identities.values()) if mail]
+    store = account.store
+    sampled = sample_known(store, account.mailbox, folder.name)
+    known = [mail for mail in sampled.values() if mail]
     origins = Counter(name for mail in known for name in mail.folders if name in candidates)
     for old, count in origins.most_common(1):
         if 2 * count > len(known):
             number = vanished[old].id
             # A client may rename by copying, and then an old key can name another message.
             if any(
-                store.places.identity_at(number, key) not in (None, each) for key, each in identities.items()
+                store.places.identity_at(number, key) not in (None, mail and mail.identity)
+                for key, mail in sampled.items()
             ):
                 with store.db.transaction():
                     store.places.clear(number)
                     store.folders.set_version(old, None)
             return old
     return None
-
-
-def sample_identities(mailbox: Source, folder: str) -> dict[str, str]:
-    """Of a few messages from all over the folder, by key."""
-    from foldwise.mail.parsing import Unreadable, identity_of
-
-    identities = {}
-    with suppress(FolderMissing):
-        entries = mailbox.entries(folder)
-        sample = entries[:: -max(1, len(entries) // SAMPLE)]
-        for key, raw, _ in mailbox.fetch(folder, [entry.key for entry in sample]):
-            with suppress(Unreadable):
-                identities[key] = identity_of(raw)
-    return identities
 
 
 def _compare(account: Account, folder: StoredFolder, entries: list[Entry], version: str | None) -> None:

@@ -13,8 +13,8 @@ from foldwise.durations import WEEK
 from foldwise.mail.message import Message
 from foldwise.mailboxes.protocol import Role
 from foldwise.sorting.decision import LEAVE, Teacher
-from foldwise.store.journal import Move, Outcome
-from foldwise.store.messages import Mail
+from foldwise.store.journal import Move, Mover, Outcome
+from foldwise.store.messages import Description, Mail
 from foldwise.store.profile import Mode
 
 NOWHERE = ""  # The role of mail that has not been observed before.
@@ -44,6 +44,8 @@ class Lessons:
             # Mail that is already read when first seen in a folder may have been skimmed.
             opened = seen.read and not seen.skimmed and (mail.role != NOWHERE or seen.role is Role.INBOX)
             read_at = self._now if opened else None
+        if seen.role is Role.SENT:
+            self._store.contacts.add_sent(mail)
         if moved:
             self._relocate(mail, seen, filing if filing and filing.outcome is not Outcome.UNDONE else None)
         mail.read_at = read_at
@@ -53,7 +55,7 @@ class Lessons:
         """It was deleted for good, or went where Foldwise cannot see."""
         if not mail.gone:
             self._discard(mail, read=mail.read)
-            mail.gone, mail.due = True, None
+            mail.gone, mail.gone_at, mail.due = True, self._now, None
             self._store.messages.save(mail)
 
     def filed(self, mail: Mail, move: Move) -> None:
@@ -66,11 +68,18 @@ class Lessons:
         mail.waiting_since, mail.pinned = None, True
         self._settle(mail, Whereabouts(Role.OWN, (move.target,), mail.read, mail.flagged), move)
 
-    def returned(self, mail: Mail, inbox: str) -> None:
-        """Undo brought it back: that was neither right nor wrong."""
-        self._forget(mail)
-        mail.waiting_since, mail.pinned = None, True
-        self._settle(mail, Whereabouts(Role.INBOX, (inbox,), mail.read, mail.flagged), None)
+    def returned(self, mail: Mail, seen: Whereabouts) -> None:
+        """Undo brought it back, and what the move taught goes with it."""
+        filing = self._store.journal.filing_of(mail.identity)
+        corrected = filing if filing and filing.outcome is Outcome.CORRECTED else None
+        if corrected and seen.folders == (corrected.target,):
+            self._settle(mail, seen, self._reopen(mail, corrected))
+        elif corrected or (seen.role is Role.OWN and not self._store.profile().is_tray(seen.folders)):
+            self.observe(mail, seen)  # Back to the person's own earlier choice.
+        else:
+            self._forget(mail)
+            mail.waiting_since, mail.pinned = None, True
+            self._settle(mail, seen, None)
 
     def leave(self, mail: Mail) -> None:
         """The person says that it belongs in the inbox."""
@@ -91,7 +100,7 @@ class Lessons:
         """`mail` still says where it was."""
         match seen.role:
             case Role.OWN:
-                self._enter_folders(mail, seen.folders, filing)
+                self._enter_folders(mail, seen.folders, filing, read=seen.read)
             case Role.INBOX:
                 self._enter_inbox(mail, filing, read=seen.read)
             case Role.ARCHIVE if mail.role in (NOWHERE, Role.INBOX) and not mail.lesson and not filing:
@@ -101,7 +110,9 @@ class Lessons:
             case Role.SENT:
                 self._model.learn_sent(mail)
 
-    def _enter_folders(self, mail: Mail, folders: tuple[str, ...], filing: Move | None) -> None:
+    def _enter_folders(
+        self, mail: Mail, folders: tuple[str, ...], filing: Move | None, *, read: bool
+    ) -> None:
         if mail.role == Role.INBOX:
             read_long_ago = mail.read_at is not None and self._now - mail.read_at >= reading_habits.LATER
             for folder in folders:
@@ -109,7 +120,9 @@ class Lessons:
         if filing is None:
             self._teach(mail, folders, Teacher.CHOSEN)
         elif filing.target in folders:
-            if folders != (filing.target,) or filing.outcome is Outcome.CORRECTED:
+            if folders == (filing.target,) and filing.outcome is Outcome.CORRECTED and not read:
+                self._reopen(mail, filing)
+            elif folders != (filing.target,) or filing.outcome is Outcome.CORRECTED:
                 self._teach(mail, folders, Teacher.CHOSEN)
                 self._store.journal.judge(filing, Outcome.CONFIRMED, folders)
         elif self._store.folders.was_dropped(filing.target):
@@ -147,7 +160,7 @@ class Lessons:
         if mail.role == Role.INBOX and seen.role is not Role.INBOX:
             self._store.verdicts.discard(mail.id)
         mail.role, mail.folders, mail.read, mail.flagged = seen.role, seen.folders, seen.read, seen.flagged
-        mail.gone = False
+        mail.gone, mail.gone_at = False, None
         if seen.role in (Role.OWN, Role.INBOX):
             mail.home = seen.folders[0] if seen.role is Role.OWN else ""
         self._ripen(mail, filing)
@@ -168,7 +181,8 @@ class Lessons:
             if self._now < (due := max(mail.read_at, filing.at) + WEEK):
                 mail.due = due
             else:
-                self._teach(mail, mail.folders, Teacher.CONFIRMED)
+                if filing.mover is not Mover.KIND:  # Or the sorter would take a kind for the person's habit.
+                    self._teach(mail, mail.folders, Teacher.CONFIRMED)
                 self._store.journal.judge(filing, Outcome.CONFIRMED, mail.folders)
                 self._record_habit(filing.target, False)
 
@@ -178,6 +192,12 @@ class Lessons:
         if filing.lesson and not any(map(self._store.folders.was_dropped, filing.lesson)):
             teacher = Teacher.CORRECTED if filing.outcome is Outcome.CORRECTED else Teacher.CONFIRMED
             self._teach(mail, filing.lesson, teacher)
+
+    def _reopen(self, mail: Mail, filing: Move) -> Move:
+        """A correction was taken back, so the filing is as it was before."""
+        self._forget(mail)
+        self._store.journal.judge(filing, Outcome.UNSEEN)
+        return filing._replace(outcome=Outcome.UNSEEN, lesson=None)
 
     def _correct(self, mail: Mail, filing: Move, folders: tuple[str, ...]) -> None:
         self._teach(mail, folders, Teacher.CORRECTED)
@@ -216,19 +236,19 @@ def teaching(account: Account, now: float, last_looked: float | None = None) -> 
 
     `last_looked` is for those who poll: what is observed happened some time since then.
     """
-    with account.lock(), account.store.db.transaction():
+    with account.lock(), account.store.journal.together():
         lessons = Lessons(account, now, now if last_looked is None else last_looked)
         yield lessons
         lessons.finish()
 
 
 def remember(account: Account, message: Message) -> Mail:
-    return account.store.messages.get(account.store.messages.remember(message, *describe(message)))
+    return account.store.messages.get(account.store.messages.remember(message, describe(message)))
 
 
-def describe(message: Message) -> tuple[tuple[str, ...], bytes]:
-    """All that is stored of a message's text: its reference numbers and its features."""
+def describe(message: Message) -> Description:
+    from foldwise.kinds.classifier import classify_kind
     from foldwise.mail.references import find_references
     from foldwise.sorting.features import extract_features
 
-    return find_references(message), extract_features(message).pack()
+    return Description(find_references(message), extract_features(message).pack(), classify_kind(message))
