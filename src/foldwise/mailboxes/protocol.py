@@ -55,6 +55,14 @@ class FolderMissing(MoveRefused):
         self.folder = folder
 
 
+class FolderUnavailable(FolderMissing):
+    """The folder is there, but cannot be read now. That says nothing of the mail in it."""
+
+    def __init__(self, folder: str, cause: str) -> None:
+        MoveRefused.__init__(self, f"The folder {folder} cannot be read now. {cause}")
+        self.folder = folder
+
+
 class MessageGone(MoveRefused):
     """Someone else moved or deleted the message first."""
 
@@ -68,7 +76,7 @@ class Source(Protocol):
         """Oldest first, as far as the store can tell cheaply, without mail that is marked deleted."""
 
     def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]:
-        """Skips messages that have gone."""
+        """Skips messages that have gone, or that the store cannot give until later."""
 
     def locate(self, folder: str, key: str) -> str:
         """Where a person finds the message: its file's path, or its folder and position."""
