@@ -1,0 +1,18 @@
+"""Whether to suggest `tidy`. It is cheap enough to ask on every page."""
+
+from foldwise.app.accounts import Account
+from foldwise.app.tidy.choices import choices_of
+from foldwise.store.kinds import count_movable
+
+WORTH_TIDYING = 20  # Messages.
+
+
+def would_help(account: Account) -> int:
+    """About how many messages `tidy` would move. It is 0 if they are few, or the person has tidied."""
+    if not account.profile.location or account.store.state.obstacle:
+        return 0
+    choices = choices_of(account)
+    if choices.folders and not choices.unfinished:
+        return 0
+    count = count_movable(account.store)
+    return count if count >= WORTH_TIDYING else 0
