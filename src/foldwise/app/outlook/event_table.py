@@ -1,21 +1,28 @@
-"""An account's arrivals as an event table: when mail came and where it went, and nothing of what it said."""
+"""An account's arrivals as an event table: when mail came and its category, and nothing of what it said."""
+
+from typing import Literal
 
 import polars as pl
 
 from foldwise.app.accounts import Account
+from foldwise.app.tidy.census import stored_kinds
 from foldwise.forecasting.events import microseconds
 from foldwise.forecasting.tables.times import UTC
 from foldwise.store.arrivals import arrivals
 
 UNFILED = "INBOX"
 
+By = Literal["folder", "kind"]
 
-def events_of(account: Account) -> pl.DataFrame:
-    """The user is the account's name and the category the folder. Junk is left out."""
-    rows = [
-        (account.name, microseconds(arrival.arrived), arrival.folder or UNFILED)
-        for arrival in arrivals(account.store.db)
-        if not arrival.junk
-    ]
+
+def events_of(account: Account, by: By = "folder") -> pl.DataFrame:
+    """The user is the account's name. Junk is left out."""
+    if by == "kind":
+        events = [(mail.arrived, str(classified.kind)) for mail, classified in stored_kinds(account)]
+    else:
+        events = [
+            (each.arrived, each.folder or UNFILED) for each in arrivals(account.store.db) if not each.junk
+        ]
+    rows = [(account.name, microseconds(time), category) for time, category in events]
     schema = {"user": pl.String, "time": pl.Int64, "category": pl.String}
     return pl.DataFrame(rows, schema, orient="row").cast({"time": UTC}).sort("time", "category")

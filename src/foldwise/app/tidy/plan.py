@@ -65,6 +65,7 @@ class Plan:
     rows: list[Row]
     staying: list[tuple[Stay, int]]  # The commonest reason first.
     filing: bool  # An earlier plan is in force.
+    kept: frozenset[str]  # Also senders that have no mail in the inbox now.
 
     @property
     def moving(self) -> int:
@@ -74,7 +75,7 @@ class Plan:
     def edits(self) -> Edits:
         """Those that give this very plan."""
         folders = {row.key: DROPPED if row.dropped else row.folder for row in self.rows}
-        return Edits(folders, frozenset(each.key for row in self.rows for each in row.senders if each.kept))
+        return Edits(folders, self.kept)
 
 
 def make_plan(account: Account, now: float, edits: Edits | None = None) -> Plan:
@@ -117,7 +118,7 @@ class _Planner:
         keys += sorted(key for key in self._streams if key in self._found)
         rows = [self._row(key, senders, paused=key in paused) for key in keys]
         self._staying[Stay.DROPPED] = sum(len(row.mails) for row in rows if row.dropped)
-        return Plan(rows, (+self._staying).most_common(), self._confirmed.filing)
+        return Plan(rows, (+self._staying).most_common(), self._confirmed.filing, self._kept)
 
     def _folder(self, row: str) -> str:
         """Even for a dropped row, so that the plan can show what it holds."""
