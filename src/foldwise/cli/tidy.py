@@ -83,9 +83,7 @@ def _tidy(
         if not plan.rows:
             say("The inbox holds no mail that could be filed by its kind.")
         elif dry_run:
-            say(
-                f"That would move {counted(plan.moving, 'message')}. Nothing was changed. {obstacle or ''}".strip()
-            )
+            say(f"That would move {counted(plan.moving, 'message')}. Nothing was changed.")
     tidied = None
     if plan.rows and not dry_run:
         if obstacle:

@@ -33,9 +33,7 @@ def print_unopened(senders: list[Unopened]) -> None:
         for count, name, link in rows:
             say(f"{count:>8}  {name}  {link}".rstrip())  # No table: a folded link cannot be opened.
         if len(senders) > UNOPENED_SHOWN:
-            say(
-                f"And {len(senders) - UNOPENED_SHOWN:,} more; `foldwise tidy --dry-run --json` lists them all."
-            )
+            say(f"And {len(senders) - UNOPENED_SHOWN:,} more; `--json` lists them all.")
         say()
 
 
