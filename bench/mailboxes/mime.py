@@ -18,6 +18,13 @@ def words(text):
     return " ".join(re.sub("\ufffd+", " ", text).split())
 
 
+def same_subject(read, expected):
+    """Where raw bytes are expected as replacement marks, the letter of the declared charset agrees too."""
+    return bool(re.fullmatch(".".join(map(re.escape, " ".join(expected.split()).split("\ufffd"))), read)) or (
+        words(read) == words(expected)
+    )
+
+
 def agreement(message, expected):
     """The text agrees if it holds, whole, each part that a reader is expected to see."""
     headers = {str(header["name"]): header["value"] for header in expected["parts"][0]["headers"]}
@@ -32,7 +39,7 @@ def agreement(message, expected):
         if isinstance(body, dict)
     ]
     return {
-        "subject": words(message.subject) == words(subject.get("Text", "")),
+        "subject": same_subject(message.subject, subject.get("Text", "")),
         "sender": message.sender == (senders[0].get("address") or "").lower(),
         "text": all(words(text) in words(message.text) for text in texts),
     }

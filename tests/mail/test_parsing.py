@@ -1,5 +1,8 @@
 import base64
+import email
 import tracemalloc
+from email.message import EmailMessage
+from email.policy import default
 from email.utils import formatdate
 
 import pytest
@@ -81,6 +84,32 @@ def test_a_migrations_stamps_are_passed_over():
     assert parsed(received(STORED, STORED, START + 60) + raw_message(at=START)).arrived == START + 60
 
 
+@pytest.mark.parametrize(
+    "stamps",
+    [
+        received(STORED),
+        received(STORED, STORED) + f"Received: from old by new with IMAP; {formatdate(STORED)}\n".encode(),
+    ],
+)
+def test_a_migration_does_not_make_mail_new_that_had_no_stamp(stamps):
+    assert parsed(stamps + raw_message(at=START)).arrived == START
+
+
+def test_a_migration_does_not_make_undated_mail_new():
+    assert parsed(received(STORED, START + 60, START) + raw_message(date=None)).arrived == START + 60
+
+
+def test_our_own_slow_clock_does_not_date_mail():
+    slow = START - 900 * DAY
+    for stamps in (received(START + 60), received(slow, START + 60, START)):
+        assert parse_message(stamps + raw_message(at=START), slow).arrived == START + 60
+
+
+def test_a_senders_fast_clock_does_not_date_mail():
+    ahead = STORED + 900 * DAY
+    assert parsed(received(STORED, ahead) + raw_message(at=ahead)).arrived == STORED
+
+
 def test_a_senders_slow_clock_is_not_a_migration():
     assert parsed(received(STORED, STORED - 5) + raw_message(at=START)).arrived == STORED
 
@@ -94,10 +123,118 @@ def test_a_senders_slow_clock_is_not_a_migration():
         ("iso-8859-1", "cp1252", "5 €"),
         ("Shift_JIS", "cp932", "①請求書"),
         ("utf-7", "utf-7", "Büro"),
+        ("unicode-1-1-utf-7", "utf-7", "Büro"),
+        ("CP932", "cp932", "①髙"),
+        ("cp936", "gbk", "发票"),
+        ("gbk", "gb18030", "发票😀"),
+        ("cp949", "cp949", "똠방"),
+        ("x-windows-949", "cp949", "똠방"),
+        ("cp950", "cp950", "發票"),
+        ("windows-950", "cp950", "發票"),
+        ("ISO-2022-KR", "iso2022_kr", "한국"),
+        ("hz-gb-2312", "hz", "发票"),
+        ("cp50221", "iso2022_jp_ext", "ｱｲ会議"),
+        ("cp-850", "cp850", "Büro"),
+        ("zlib", "utf-8", "Büro"),
+        ("unicode_escape", "utf-8", "Büro\\n"),
     ],
 )
 def test_charsets_as_senders_label_them(label, codec, text):
     assert parsed(part(f"text/plain; charset={label}", text.encode(codec))).text == text
+    word = base64.b64encode(text.encode(codec)).decode()
+    assert parsed(f"Subject: =?{label.strip(chr(34)) or 'x'}?B?{word}?=\n\n".encode()).subject == text
+
+
+@pytest.mark.parametrize(
+    ("label", "data"),
+    [
+        ("iso-2022-jp", b"\x1b$B-!|b2q\x1b(I12\x1b(B."),
+        ("iso-2022-jp", b"\x1b$B-!|b2q\x1b(J\x0e12\x0f."),
+        ("iso-2022-jp", b"\x1b$B-!|b2q\x1b(B\xb1\xb2."),
+        ("euc-jp", b"\xad\xa1\xfc\xe2\xb2\xf1\x8e\xb1\x8e\xb2."),
+    ],
+)
+def test_japanese_as_windows_writes_it(label, data):
+    assert parsed(part(f"text/plain; charset={label}", data)).text == "①髙会ｱｲ."
+
+
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize(("label", "codec"), [("koi8-r",) * 2, ("iso-2022-jp",) * 2, ("koi8-r", "utf-8")])
+def test_raw_header_bytes_are_in_the_declared_charset(label, codec, nested):
+    text = part(f"text/plain; charset={label}", b"Hi")
+    file = b'Content-Type: image/png; name="%b"\n\n' % "Акт.png".encode(codec)
+    head = "From: Иван <i@a.example>\nSubject: Счёт\n".encode(codec)
+    raw = head + (multipart("mixed", text, file) if nested else text)
+    message = parsed(raw)
+    assert (message.subject, message.sender_name, message.sender) == ("Счёт", "Иван", "i@a.example")
+    assert message.attachments == ("Акт.png",) * nested and message.identity == identity_of(raw)
+
+
+@pytest.mark.parametrize(
+    ("raw", "identity"),
+    [
+        (b"From: a@b\nSubject: Hi\n\nText", "84f00d9f7cf3686216170bad52b95eaf"),
+        (
+            b"Subject: \xf3\xde\nContent-Type: text/plain; charset=koi8-r\n\nText",
+            "1660bc5ef6acf70e63446e91029ed2e1",
+        ),
+        (b">From ann\nTo: bo\n\nText", "87ff054552fdde6817914840ed30b11c"),
+        (b"Received: by a;\r\n now\r\nCc: =?x?q?\xfc?=\r\n\r\nText", "94a1f15bfed2e9b303b48427938ab8b4"),
+    ],
+)
+def test_identities_are_those_that_accounts_have_stored(raw, identity):
+    assert parsed(raw).identity == identity_of(raw) == identity
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "=?utf-8?b?SsO2IDxqb0BhLmV4YW1wbGU+?=",
+        "=?utf-8?q?J=C3=B6_<jo@a.example>?=",
+        "=?utf-8?q?J=C3=B6_=3Cjo=40?=\n =?utf-8?q?a.example=3E?=",
+        '"=?utf-8?q?J=C3=B6?= <jo@a.example>"',
+        "Jö <=?utf-8?q?jo=40a.example?=>",
+        '"Jö <jo@a.example>',
+        "Jö <jo@a.example",
+        "Jö jo@a.example",
+        "Jö <mailto:jo@a.example>",
+        "Jö [mailto:jo@a.example]",
+        "Jö <'jo@a.example'>",
+        "jo @ a.example (Jö)",
+    ],
+)
+def test_a_from_that_clients_show_gives_a_sender(field):
+    message = parsed(f"From: {field}\n\n".encode())
+    assert (message.sender, message.sender_name) == ("jo@a.example", "Jö")
+
+
+@pytest.mark.parametrize(
+    "kind", ["", "text", "text/plain charset=utf-8", "; charset=utf-8", "plain/text", "/"]
+)
+def test_an_invalid_type_is_plain_text(kind):
+    assert (
+        parsed(part(kind, b"Hello")).text == parsed(multipart("mixed", part(kind, b"Hello"))).text == "Hello"
+    )
+
+
+@pytest.mark.parametrize("stray", [b">From ann\n", b"From - now\n>>From ann\n", b"From ann now\r\n\r\n"])
+def test_a_stray_separator_hides_no_header(stray):
+    message = parsed(stray + raw_message("Water", "Pay"))
+    assert (message.subject, message.text) == ("Water", "Pay\n")
+
+
+@given(
+    st.lists(st.tuples(st.text("aü-=\n ", max_size=90), st.text("aü; ", max_size=90)), min_size=1, max_size=3)
+)
+def test_parts_are_read_as_the_standard_library_reads_them(pieces):
+    written = EmailMessage()
+    for number, (text, name) in enumerate(pieces):
+        encoding = ("base64", "quoted-printable", "8bit")[number]
+        written.add_attachment(text, disposition="inline", filename=f"a{name}.txt", cte=encoding)
+    parts = list(email.message_from_bytes(written.as_bytes(), policy=default).iter_parts())
+    message = parsed(written.as_bytes())
+    assert message.text == "\n".join(each.get_content() for each in parts)
+    assert [name.split() for name in message.attachments] == [each.get_filename().split() for each in parts]
 
 
 def test_a_character_split_between_glued_encoded_words():

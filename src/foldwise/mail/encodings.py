@@ -1,11 +1,11 @@
-"""Transfer encodings, charsets and encoded words."""
+"""Transfer encodings and encoded words."""
 
 import binascii
 import re
 from email.errors import HeaderParseError
 from email.header import decode_header
 
-import webencodings
+from foldwise.mail.charsets import to_text
 
 _BASE64_RUN = re.compile(rb"[A-Za-z0-9+/]+")
 _ENCODED_WORDS = re.compile(r"(?:=\?[\w.:*-]+\?[bBqQ]\?[ ->@-~]*\?= ?)+")
@@ -26,23 +26,27 @@ def undo_transfer_encoding(data: bytes, encoding: str) -> bytes:
     return data
 
 
-def to_text(data: bytes, charset: str) -> str:
-    """Senders use labels loosely (gb2312 for GBK), as web pages do, so the WHATWG table applies."""
-    if charset.lower() == "utf-7":  # Mail has it and the web does not. It can spell lone surrogates.
-        return data.decode("utf-7", "replace").encode(errors="replace").decode()
-    text: str = webencodings.decode(data, webencodings.lookup(charset) or webencodings.UTF8)[0]
-    return text
-
-
-def header_text(head: bytes) -> str:
-    r"""Headers are UTF-8 (RFC 6532). Raw bytes that a sender left in an encoded word are in its charset.
+def header_text(head: bytes, charset: str = "") -> str:
+    r"""Headers are UTF-8 (RFC 6532). Other bytes are in their encoded word's charset, or in `charset`.
 
     >>> header_text(b"=?iso-8859-1?q?B\xfcro?=")
     '=?iso-8859-1?q?B=FCro?='
     """
     if not head.isascii():
         head = _QUOTED_WORD.sub(lambda word: word[1] + b"".join(map(_quoted, word[2])), head)
-    return head.decode(errors="replace")
+    if not charset:
+        return head.decode(errors="replace")
+    return "\n".join(_line_text(line, charset) for line in head.split(b"\n"))
+
+
+def has_raw_bytes(head: str) -> bool:
+    """Whether `header_text` needed a charset."""
+    return "\ufffd" in head or "\x1b" in head
+
+
+def _line_text(line: bytes, charset: str) -> str:
+    text = line.decode(errors="replace")
+    return to_text(line, charset).replace("\n", " ") if has_raw_bytes(text) else text
 
 
 def _quoted(byte: int) -> bytes:

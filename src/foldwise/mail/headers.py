@@ -2,29 +2,41 @@
 
 import re
 
-from foldwise.mail.encodings import decode_words, header_text
+from foldwise.mail.encodings import header_text
 from foldwise.mail.limits import READ_BYTES, Unreadable
 
-_FIELD_NAME = re.compile(rb"[!-9;-~]+[ \t]*:|From ")
-# Quoted names and comments are matched only to be stepped over: they may look like addresses.
-_ADDRESS = re.compile(r'"(?:[^"\\]|\\.)*+"?|\([^()]*+\)|<([^<>]*+)>|([^\s<>(),;:"]++)')
-_COMMENT = re.compile(r"\(([^()]*)\)")
-_ARCHIVED_ADDRESS = re.compile(r"(\S+) \w{2,3} ([\w-]+\.[\w.-]+)")  # Pipermail: "ann at example.org".
+FIELD_NAME = re.compile(rb"[!-9;-~]+[ \t]*:|From ")
+# An mbox's separator that was escaped, doubled or followed by an empty line.
+_SEPARATORS = re.compile(rb"(?:\xef\xbb\xbf|\s)*+(?:>*From (?! *:)[^\n]*\n\s*+)++(?=[!-9;-~]+:)")
 _BRACKETED = re.compile(r"<([^<>]+)>")
 
 
-def split_message(raw: bytes) -> tuple[str, bytes]:
-    """The header block, with a newline before every field, and the body. Lines end in LF alone."""
+def split_message(raw: bytes, charset: str = "") -> tuple[str, bytes]:
+    """The header block, with a newline before every field, and the body. Lines end in LF alone.
+
+    Identities are digests of what this gives with no `charset`, so that must never change.
+    """
     start = raw[:READ_BYTES].removeprefix(b"\xef\xbb\xbf")
     start = start.replace(b"\r", b"" if b"\n" in start else b"\n").lstrip()
-    if not _FIELD_NAME.match(start):
+    if not FIELD_NAME.match(start):
         if not start or b"\0" in start:
             raise Unreadable("It is not a mail message." if start else "It is empty or cannot be opened.")
         return "", start
     head, blank_line, body = start.partition(b"\n\n")
     if not blank_line and len(raw) >= READ_BYTES:
         raise Unreadable(f"Its headers are longer than {READ_BYTES // 1024} KB.")
-    return "\n" + header_text(head), body
+    return "\n" + header_text(head, charset), body
+
+
+def without_separators(raw: bytes) -> bytes:
+    r"""
+    >>> without_separators(b">From ann Thu Jan  1 00:00:00 2026\n\nTo: bo")
+    b'To: bo'
+    """
+    stray = _SEPARATORS.match(raw, 0, READ_BYTES)
+    if not stray or (raw.startswith(b"From ") and stray[0].count(b"\n") == 1):  # That one does no harm.
+        return raw
+    return raw[stray.end() :]
 
 
 class Fields:
@@ -43,41 +55,6 @@ class Fields:
 
     def every(self, head: str) -> list[str]:
         return [value for _, value in self._pattern.findall(head)]
-
-
-def addresses(value: str) -> tuple[str, ...]:
-    """
-    >>> addresses('"Lee, Ann (ann@old.example)" <Ann@Example.org>, team: bo@example.org;')
-    ('ann@example.org', 'bo@example.org')
-    """
-    if not value:
-        return ()
-    found = [bracketed or bare for bracketed, bare in _ADDRESS.findall(value.lower())]
-    return tuple([address.strip() for address in found if "@" in address])
-
-
-def sender(value: str) -> tuple[str, str]:
-    """The address and the name in a From field.
-
-    >>> sender('"help@bank.example" <x@spam.example>'), sender("ann at example.org (Ann Lee)")
-    (('x@spam.example', 'help@bank.example'), ('ann@example.org', 'Ann Lee'))
-    """
-    for match in _ADDRESS.finditer(value):
-        if match[1] is not None:
-            return _COMMENT.sub("", match[1]).strip().lower(), _display_name(value[: match.start()])
-    comment = _COMMENT.search(value)
-    name = _display_name(comment[1]) if comment else ""
-    if found := addresses(value):
-        return found[0], name
-    bare = _COMMENT.sub("", value).strip()
-    if archived := _ARCHIVED_ADDRESS.fullmatch(bare):
-        return f"{archived[1]}@{archived[2]}".lower(), name
-    # A local account signs as "root (Cron Daemon)". Bare words alone are only a name.
-    return (bare.lower(), name) if comment and " " not in bare else ("", _display_name(bare))
-
-
-def _display_name(text: str) -> str:
-    return decode_words(text.replace('"', "").replace("\\", "").strip())
 
 
 def identifiers(value: str) -> list[str]:

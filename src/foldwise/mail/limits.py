@@ -5,6 +5,7 @@ from foldwise.errors import FoldwiseError
 READ_BYTES = 128 * 1024  # What a store fetches of each message. The headers must end inside it.
 BODY_BYTES = 64 * 1024  # Text and attachment names come from this much of the body.
 IDENTITY_BYTES = 32 * 1024  # This much of the body tells apart messages whose headers are alike.
+DEEPEST_PART = 256
 
 
 class Unreadable(FoldwiseError):

@@ -2,22 +2,24 @@
 
 import re
 
+from foldwise.mail.addresses import addresses, sender
 from foldwise.mail.arrival import arrival_time
 from foldwise.mail.authentication import dmarc_result
-from foldwise.mail.body import CONTENT_FIELDS, read_body
-from foldwise.mail.encodings import decode_words
-from foldwise.mail.headers import Fields, addresses, identifiers, sender, split_message
+from foldwise.mail.body import read_body
+from foldwise.mail.encodings import decode_words, has_raw_bytes
+from foldwise.mail.headers import Fields, identifiers, split_message, without_separators
 from foldwise.mail.html import html_lines
 from foldwise.mail.identity import IDENTITY_FIELDS, identity
 from foldwise.mail.limits import Unreadable
 from foldwise.mail.message import Message
+from foldwise.mail.parts import CONTENT_FIELDS
 
 __all__ = ["Unreadable", "earlier_identities", "identity_of", "parse_message", "text_for_reading"]
 
 MOST_ADDED_STAMPS = 3
 
 _MACHINE_FIELDS = ("auto-submitted", "precedence", "list-unsubscribe", "feedback-id")
-_OTHER_FIELDS = ("references", "in-reply-to", "list-id", "authentication-results")
+_OTHER_FIELDS = ("sender", "references", "in-reply-to", "list-id", "authentication-results")
 _FIELDS = Fields(*IDENTITY_FIELDS, *_MACHINE_FIELDS, *CONTENT_FIELDS, *_OTHER_FIELDS)
 _RECEIVED = Fields("received")
 _LINK = re.compile(r"(?i)(?:https://|mailto:)[!#-+\--;=?-~][!#-;=?-~]*")
@@ -27,11 +29,18 @@ def parse_message(raw: bytes, stored_at: float) -> Message:
     """`raw` is the whole message, or its first `READ_BYTES`. Raises `Unreadable`."""
     head, body = split_message(raw)
     fields = _FIELDS.first(head)
-    field = fields.get
-    address, name = sender(field("from", ""))
+    known_as = identity(fields, body)
+    if (message := without_separators(raw)) is not raw:
+        head, body = split_message(message)
+        fields = _FIELDS.first(head)
     content = read_body(fields, body)
+    if content.charset and has_raw_bytes(head):
+        head = split_message(message, content.charset)[0]
+        fields = _FIELDS.first(head)
+    field = fields.get
+    address, name = sender(field("from") or field("sender", ""))
     return Message(
-        identity=identity(fields, body),
+        identity=known_as,
         arrived=arrival_time(head if "received" in fields else "", field("date", ""), stored_at),
         sender=address,
         sender_name=name,
@@ -43,10 +52,10 @@ def parse_message(raw: bytes, stored_at: float) -> Message:
         references=_references(fields),
         list_id="".join(identifiers(fields["list-id"])[-1:]).lower() if "list-id" in fields else "",
         automatic=_is_automatic(fields),
-        attachments=tuple(content.attachments),
+        attachments=content.attachments,
         head=head,
-        content_types=tuple(dict.fromkeys(content.types)),
-        markup=tuple(dict.fromkeys(content.markup)),
+        content_types=content.types,
+        markup=content.markup,
         unsubscribe=_unsubscribe_link(fields["list-unsubscribe"]) if "list-unsubscribe" in fields else "",
         dmarc=dmarc_result(head) if "authentication-results" in fields else "",
     )
@@ -68,7 +77,7 @@ def earlier_identities(raw: bytes) -> list[str]:
 
 def text_for_reading(raw: bytes) -> str:
     """The `text` that `parse_message` would give, but with the lines of HTML kept. Raises `Unreadable`."""
-    head, body = split_message(raw)
+    head, body = split_message(without_separators(raw))
     return read_body(_FIELDS.first(head), body, html_lines).text
 
 

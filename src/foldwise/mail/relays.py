@@ -39,5 +39,7 @@ def origin(sender: str, sender_name: str) -> str:
     >>> origin("all@relay.example", "a@gas.example [via Relay]"), origin("a@gas.example", "Gas")
     ('a@gas.example via all@relay.example', 'a@gas.example')
     """
+    if not sender:  # Exports of Outlook's files give colleagues by name alone.
+        return sender_name[:LONGEST_NAME].lower()
     behind = relayed_sender(sender, sender_name)
-    return f"{behind} via {sender}" if behind and sender else sender
+    return f"{behind} via {sender}" if behind else sender
