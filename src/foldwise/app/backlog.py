@@ -5,20 +5,16 @@ from foldwise.app.sort import Judged, carry_out, judge_each
 from foldwise.app.sync import sync
 from foldwise.durations import WEEK
 from foldwise.mailboxes.protocol import Role
+from foldwise.progress import Report, quiet
 
 
 def plan_backlog(account: Account, now: float) -> list[Judged]:
     """The old mail that would be filed, as of the last sync. Changes nothing."""
     backlog = [mail for mail in account.store.messages.in_inbox(until=now - WEEK) if not mail.pinned]
-    if not backlog:
-        return []
-    sorter = account.model.scratch_sorter()
-    for mail in backlog:  # Or each would teach that the others belong in the inbox.
-        sorter.unlearn(mail.identity)
-    return [judged for judged in judge_each(account, backlog, now, sorter) if judged.verdict.filed]
+    return [judged for judged in judge_each(account, backlog, now) if judged.verdict.filed]
 
 
-def file_backlog(account: Account, plan: list[Judged], now: float) -> list[Judged]:
+def file_backlog(account: Account, plan: list[Judged], now: float, report: Report = quiet) -> list[Judged]:
     """Skips what the person moved or flagged while they read the plan. Gives what happened to the rest."""
     with account.lock():
         sync(account, now, mend=True)
@@ -28,4 +24,4 @@ def file_backlog(account: Account, plan: list[Judged], now: float) -> list[Judge
             for each in current
             if each.mail.role == Role.INBOX and not each.mail.flagged and not each.mail.pinned
         ]
-        return carry_out(account, untouched, now)
+        return carry_out(account, [untouched], now, report)

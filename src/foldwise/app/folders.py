@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
+from foldwise.app.tidy import choices
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.protocol import Role
+from foldwise.mailboxes.roles import comparable, role_of
 from foldwise.store.journal import Outcome
 from foldwise.store.profile import Mode, Profile
 
@@ -21,7 +23,18 @@ class FolderSummary(NamedTuple):
 
 
 def own_folders(account: Account) -> list[str]:
-    return [folder.name for folder in account.store.folders.all() if folder.role == Role.OWN]
+    """Those that mail can be filed in."""
+    profile = account.profile
+    return [
+        each.name
+        for each in account.store.folders.all()
+        if each.role == Role.OWN and not profile.is_tray((each.name,))
+    ]
+
+
+def trays(account: Account) -> list[str]:
+    profile = account.profile
+    return [folder.name for folder in account.store.folders.all() if profile.is_tray((folder.name,))]
 
 
 def folder_records(account: Account) -> list[FolderSummary]:
@@ -36,15 +49,20 @@ def folder_records(account: Account) -> list[FolderSummary]:
             outcomes[name].total(),
             *(outcomes[name][outcome] for outcome in (Outcome.CONFIRMED, Outcome.CORRECTED, Outcome.UNSEEN)),
         )
-        for name in own_folders(account)
+        for name in sorted([*own_folders(account), *trays(account)])
     ]
 
 
 def find_folder(account: Account, typed: str) -> str:
     """The name of one of the person's own folders, in whatever case they typed it."""
-    from difflib import get_close_matches
+    name = exact_name(account, typed)
+    if name not in own_folders(account):
+        raise FoldwiseError(f"{name} is not one of your own folders, so mail is never filed there.")
+    return name
 
-    from foldwise.mailboxes.roles import comparable
+
+def exact_name(account: Account, typed: str) -> str:
+    from difflib import get_close_matches
 
     roles = {folder.name: folder.role for folder in account.store.folders.all()}
     alike = [typed] if typed in roles else [name for name in roles if comparable(name) == comparable(typed)]
@@ -54,57 +72,109 @@ def find_folder(account: Account, typed: str) -> str:
             f"Did you mean {' or '.join(similar)}?" if similar else "If it is new, run `foldwise sort` first."
         )
         raise FoldwiseError(f"Foldwise knows no folder {typed} in {account.name}. {advice}")
-    if roles[alike[0]] != Role.OWN:
-        raise FoldwiseError(f"{alike[0]} is not one of your own folders, so mail is never filed there.")
     return alike[0]
 
 
 def set_mode(account: Account, folder: str, mode: Mode) -> str:
     """Gives the folder's exact name."""
-    name = find_folder(account, folder)
-    account.store.change_profile(lambda profile: profile._replace(modes=profile.modes | {name: mode}))
+    store, name, mode = account.store, exact_name(account, folder), Mode(mode)
+    role, was_tray = store.folders.role_of(name), name in trays(account)
+    if mode is Mode.TRAY:
+        if role not in (Role.OWN, Role.ARCHIVE) or not account.profile.location:
+            raise FoldwiseError(
+                f"{name} cannot be a tray. Choose one of your own folders or labels, or Archive."
+            )
+    elif not was_tray and name not in store.state.swept:
+        find_folder(account, name)
+    with store.db.transaction():
+        store.change_profile(lambda profile: profile._replace(modes=profile.modes | {name: mode}))
+        if mode is not Mode.TRAY and name in store.state.swept:
+            store.state.swept = [other for other in store.state.swept if other != name]
+            change_role(account, name, Role.OWN)
+        # An archive's old mail is not for the tray to take.
+        elif was_tray != (mode is Mode.TRAY) and (was_tray or role == Role.OWN):
+            change_role(account, name, Role(role or Role.OWN))
     return name
 
 
 def create_folder(account: Account, name: str) -> None:
     """Only ever on the person's explicit request."""
-    from foldwise.mailboxes.roles import role_of
-
     if role_of(name) is not Role.OWN:
         raise FoldwiseError(f"Mail is never filed in a folder called {name}. Choose another name.")
     with account.lock():
         account.mailbox.create_folder(name)
-        account.store.folders.add(name, Role.OWN)
+        add_folder(account, name, Role.OWN)
+
+
+def add_folder(account: Account, name: str, role: Role) -> None:
+    """It is new, or it has come back, and then so do its lessons. The mailbox is not touched."""
+    store = account.store
+    with store.db.transaction():
+        if role is Role.OWN and store.folders.was_dropped(name):
+            store.state.relearn = True
+        store.folders.add(name, role)
+        store.state.surveyed_at = 0
+
+
+def change_role(account: Account, name: str, role: Role) -> None:
+    """Its mail teaches anew at the next sync, as if it had always had that role."""
+    store = account.store
+    with store.db.transaction():
+        store.folders.add(name, role)
+        store.messages.start_over_in(name)
+        store.state.relearn = True
+        account.model.drop_folder(name)
+
+
+def drop_special_folders(account: Account) -> None:
+    """An earlier version took some for the person's own. This is for accounts with no mailbox to scan."""
+    for folder in account.store.folders.all():
+        if folder.role == Role.OWN and (role := role_of(folder.name)) is not Role.OWN:
+            change_role(account, folder.name, role)
 
 
 def rename_folder(account: Account, old: str, new: str) -> None:
     """The person renamed it: lessons, moves, rules and mode follow. The mailbox is not touched."""
+    store = account.store
+    with account.lock(), store.journal.together():
+        store.folders.rename(old, new)
+        store.messages.rename_folder(old, new)
+        store.journal.rename_folder(old, new)
+        store.change_profile(lambda profile: profile._replace(modes=_without(profile.modes, new)))
+        hand_over(account, old, new)
+        store.verdicts.clear()
+        store.state.surveyed_at = 0
+        account.model.rename_folder(old, new)
+
+
+def hand_over(account: Account, old: str, new: str) -> None:
+    """What the person chose for one folder holds for another from now on. A mode of its own stays."""
 
     def renamed(name: str) -> str:
         return new if name == old else name
 
     def follow(profile: Profile) -> Profile:
         return profile._replace(
-            modes={renamed(name): mode for name, mode in profile.modes.items()},
+            modes={renamed(name): mode for name, mode in profile.modes.items()}
+            | _without(profile.modes, old),
             read_first=tuple(map(renamed, profile.read_first)),
             rules=tuple(rule._replace(folder=renamed(rule.folder)) for rule in profile.rules),
         )
 
-    store = account.store
-    with account.lock(), store.db.transaction():
-        store.folders.rename(old, new)
-        store.messages.rename_folder(old, new)
-        store.journal.rename_folder(old, new)
-        store.change_profile(follow)
-        store.verdicts.clear()
-        account.model.rename_folder(old, new)
+    account.store.change_profile(follow)
+    choices.rename_folder(account, old, new)
 
 
 def drop_folder(account: Account, name: str) -> None:
-    """The person deleted it. Should it come back, its mail teaches again. The mailbox is not touched."""
+    """It has gone. Its lessons are kept, in case it comes back. The mailbox is not touched."""
     store = account.store
     with account.lock(), store.db.transaction():
         store.folders.drop(name)
         store.messages.drop_folder(name)
         store.revise()
+        store.state.surveyed_at = 0
         account.model.drop_folder(name)
+
+
+def _without(modes: dict[str, Mode], name: str) -> dict[str, Mode]:
+    return {folder: mode for folder, mode in modes.items() if folder != name}

@@ -4,21 +4,21 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foldwise.app.accounts import Account
+from foldwise.app.forgery import seems_forged
 from foldwise.app.rules import describe_rule, rule_for
+from foldwise.app.tidy.filing import folder_by_kind
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
 from foldwise.mailboxes.protocol import Role
+from foldwise.mailboxes.roles import role_of
 from foldwise.sorting.decision import LEAVE, Candidate, Decision, Reason
 from foldwise.store.journal import Move, Mover
 from foldwise.store.messages import Mail
 from foldwise.store.profile import Mode, Profile
-from foldwise.store.store import Store
 
 if TYPE_CHECKING:
     from foldwise.sorting.features import Features
     from foldwise.sorting.sorter import Sorter
-
-FAILURES_COMPARED, USUAL_FAILURES = 20, 3
 
 
 class Ground(StrEnum):
@@ -94,10 +94,14 @@ def judge(
         verdict = Verdict(rule.folder, Ground.RULE, f"Your rule: {describe_rule(rule)}.", rule.folder)
     else:
         sorter = sorter or account.model.sorter()
-        decision = sorter.decide(features, now)
+        budget = profile.tray_budget if mail.in_tray else None
+        decision = sorter.decide(features, now, wanted=mail.in_tray, budget=budget)
         folder = decision.guess if decision.filed else LEAVE
         why = sorter.explain(features, decision)
         verdict = Verdict(folder, decision.reason, why, decision.guess, decision)
+        if not decision.filed and (by_kind := folder_by_kind(account, mail)):
+            folder, why = by_kind
+            verdict = Verdict(folder, Ground.KIND, why, folder, decision)
     if verdict.decision and Mode.OFF in profile.modes.values():
         wanted = tuple(each for each in verdict.candidates if profile.mode_of(each.folder) is not Mode.OFF)
         verdict = verdict._replace(decision=verdict.decision._replace(candidates=wanted))
@@ -107,7 +111,10 @@ def judge(
 
 def _restrain(account: Account, profile: Profile, mail: Mail, verdict: Verdict) -> Verdict:
     held = hold(account, profile, mail, verdict.folder, by_rule=verdict.reason is Ground.RULE)
-    if profile.location and account.store.folders.role_of(verdict.folder) != Role.OWN:
+    # The name is asked too, since a pipe may run on what an earlier version stored.
+    if profile.location and {account.store.folders.role_of(verdict.folder), role_of(verdict.folder)} != {
+        Role.OWN
+    }:
         held = Ground.NO_FOLDER, "that folder no longer exists"
     if not held:
         return verdict
@@ -152,12 +159,3 @@ def hold(
     if mode is Mode.AFTER_READ and not mail.read:
         return Ground.AFTER_READ, "that folder's mail waits until you have read it"
     return None
-
-
-def seems_forged(store: Store, mail: Mail) -> bool:
-    """Lists and forwarders break DMARC as a matter of course. Then the person has filed such failures."""
-    return (
-        mail.dmarc == "fail"
-        and store.messages.domain_has_passed_dmarc(mail)
-        and store.messages.dmarc_of_filed(mail, FAILURES_COMPARED).count("fail") < USUAL_FAILURES
-    )

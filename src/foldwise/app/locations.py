@@ -28,7 +28,12 @@ def canonical_location(location: str, issuer: str | None = None) -> str:
 
 
 def open_mailbox(
-    location: str, directory: Path, *, read_only: bool = False, signed_in: "Credentials | None" = None
+    location: str,
+    directory: Path,
+    *,
+    read_only: bool = False,
+    allow_moves: bool = False,
+    signed_in: "Credentials | None" = None,
 ) -> Mailbox:
     """`directory` is the account's own. It holds the sign-in, unless that is given."""
     if not location:
@@ -37,4 +42,4 @@ def open_mailbox(
         from foldwise.mailboxes.imap.mailbox import open_imap
 
         return open_imap(directory, read_only=read_only, signed_in=signed_in)
-    return Maildir(location)
+    return Maildir(location, allow_moves=allow_moves)

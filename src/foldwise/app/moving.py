@@ -36,7 +36,8 @@ def move_all(account: Account, plan: Sequence[Planned], report: Report = quiet) 
     with account.lock():
         for places in routes.values():
             for start in range(0, len(places), AT_ONCE):
-                report("Moving", len(results), len(plan))
+                if len(plan) > 1:
+                    report("Moving", len(results), len(plan))
                 some = {place: plan[place] for place in places[start : start + AT_ONCE]}
                 intended, refused = _intend(account, some, batch)
                 batch = next((each.move.batch for each in intended.values()), batch)
@@ -54,7 +55,7 @@ def move_mail(account: Account, mail: Mail, move: Move, decision: Decision | Non
 
 def enter_move(account: Account, mail: Mail, move: Move, decision: Decision | None) -> Move:
     if decision:
-        account.model.note(mail, decision, move.at, moved=True)
+        account.model.note(mail, decision, move.at, moved=not mail.in_tray)  # The tray's moves are no burst.
     return account.store.journal.enter(move)
 
 

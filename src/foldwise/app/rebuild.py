@@ -23,6 +23,6 @@ def rebuild(name: str, now: float, report: Report = quiet) -> Rebuilt:
             account.model.relearn(report)
             return Rebuilt(None, recovered)
         with account.store.db.transaction():
-            account.store.places.forget_names()
-            account.store.state.relearn = True
+            account.store.state.reread = True
+            account.store.state.vanished_at = 0  # Whatever is missing, the person knows of it.
         return Rebuilt(sync(account, now, report), recovered)

@@ -6,10 +6,14 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
-from foldwise.mailboxes.protocol import MailboxError
+from foldwise.app.tidy.pausing import pause_notices
+from foldwise.mailboxes.protocol import MailboxError, Role
+from foldwise.mailboxes.roles import role_of
+from foldwise.sorting.holdback import Holdback
 from foldwise.store.files import StoreError
 from foldwise.store.journal import Outcome
 from foldwise.store.places import SKIPPED, UNREADABLE
+from foldwise.store.store import Store
 
 
 class Status(NamedTuple):
@@ -28,11 +32,15 @@ class Status(NamedTuple):
     corrected: int
     undone: int
     unseen: int
+    discarded: int  # Filed into Trash or Junk, which were once taken for the person's own folders.
+    pauses: list[str]  # About kinds whose filing has stopped.
+    holdback: Holdback | None  # The largest cause of little filing.
 
 
 def account_status(account: Account) -> Status:
     store, profile = account.store, account.profile
-    outcomes: Counter[Outcome] = sum(store.journal.outcomes().values(), Counter())
+    by_target = store.journal.outcomes()
+    outcomes: Counter[Outcome] = sum(by_target.values(), Counter())
     synced_at = store.state.synced_at
     return Status(
         account.name,
@@ -50,7 +58,18 @@ def account_status(account: Account) -> Status:
         outcomes[Outcome.CORRECTED],
         outcomes[Outcome.UNDONE],
         outcomes[Outcome.UNSEEN],
+        sum(
+            each.total() - each[Outcome.UNDONE]
+            for target, each in by_target.items()
+            if _discards(store, target)
+        ),
+        pause_notices(account),
+        Holdback(holdback) if (holdback := store.state.holdback) else None,
     )
+
+
+def _discards(store: Store, folder: str) -> bool:
+    return not {store.folders.role_of(folder), role_of(folder)}.isdisjoint((Role.TRASH, Role.JUNK))
 
 
 def record_trouble(account: Account, trouble: str | None) -> None:

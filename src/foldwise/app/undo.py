@@ -7,6 +7,7 @@ from typing import NamedTuple
 from foldwise.app.accounts import Account
 from foldwise.app.moving import Planned, move_all
 from foldwise.app.sync import sync
+from foldwise.app.tidy.choices import batch_undone
 from foldwise.mailboxes.protocol import MessageGone, MoveRefused
 from foldwise.progress import Report, quiet
 from foldwise.store.journal import Move, Mover, Outcome
@@ -48,6 +49,8 @@ def undo(
                 moves = [move for move in journal.moves(since) if move.filing]
             else:
                 moves = _latest_batch(account)
+            for number in {move.batch for move in moves} | ({batch} if batch else set()):
+                batch_undone(account, number)
         return _take_back(account, moves, now, report)
 
 

@@ -34,6 +34,8 @@ def explain_matching(account: Account, text: str, now: float, limit: int) -> lis
 
 
 def explain(account: Account, mail: Mail, now: float) -> Explanation:
+    if mail.in_tray and not mail.gone:
+        return Explanation(mail, False, _why_waiting(account, mail, now))
     if filing := account.store.journal.filing_of(mail.identity):
         return Explanation(mail, True, f"Filed in {filing.target}. {filing.why}{_sequel(filing)}")
     if mail.gone:
@@ -42,16 +44,17 @@ def explain(account: Account, mail: Mail, now: float) -> Explanation:
         return Explanation(
             mail, False, f"Foldwise did not move it; it found it in {' and '.join(mail.folders)}."
         )
-    return Explanation(mail, False, _why_in_inbox(account, mail, now))
+    return Explanation(mail, False, _why_waiting(account, mail, now))
 
 
-def _why_in_inbox(account: Account, mail: Mail, now: float) -> str:
+def _why_waiting(account: Account, mail: Mail, now: float) -> str:
+    left = "Left in the tray" if mail.in_tray else "Left in the inbox"
     if mail.pinned:
-        return "Left in the inbox, because you put it there."
+        return f"{left}, because you put it there."
     if stored := account.store.verdicts.of(mail.id):
-        return f"Left in the inbox. {stored.why}"
-    if mail.arrived < now - WEEK:
-        return "Left in the inbox, because it is over a week old. `foldwise sort --backlog` considers it."
+        return f"{left}. {stored.why}"
+    if mail.arrived < now - WEEK and not mail.in_tray:
+        return f"{left}, because it is over a week old. `foldwise sort --backlog` considers it."
     verdict = judge(account, mail, account.model.features(mail), now)
     fate = f"would file it in {verdict.folder}" if verdict.filed else "would leave it"
     return f"Not sorted yet; Foldwise {fate}. {verdict.why}"

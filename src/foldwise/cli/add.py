@@ -9,11 +9,12 @@ from foldwise.app.folders import own_folders
 from foldwise.app.locations import canonical_location
 from foldwise.app.status import account_status
 from foldwise.app.sync import sync
+from foldwise.app.tidy.offer import would_help
 from foldwise.app.wording import counted, percent
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, progress, say
 from foldwise.cli.sign_in import say_where_kept, sign_in, sign_in_options
-from foldwise.cli.wording import PILE_ADVICE, say_unreadable
+from foldwise.cli.wording import say_unreadable
 from foldwise.errors import FoldwiseError
 from foldwise.store.files import account_directory
 
@@ -29,10 +30,21 @@ from foldwise.store.files import account_directory
     show_default=True,
     help="The most messages to learn from: the newest of each folder.",
 )
+@click.option(
+    "--allow-moves/--no-allow-moves",
+    default=None,
+    help="Move mail even in a sync tool's copy of a server. Safe only if no other device touches that mail.",
+)
 @sign_in_options
 @json_option
 def command(
-    name: str, location: str, budget: float | None, history: int, as_json: bool, **sign_in_choices: Any
+    name: str,
+    location: str,
+    budget: float | None,
+    history: int,
+    allow_moves: bool | None,
+    as_json: bool,
+    **sign_in_choices: Any,
 ) -> None:
     """Add an account and learn from its mail. Nothing is moved.
 
@@ -48,17 +60,20 @@ def command(
     if former and not as_json:
         say(f"{name} is now at {location}, not {former}. Its lessons, rules and moves are kept.")
     with accounts.open_account(name, read_only=True) as account:
+        if allow_moves is not None:
+            accounts.allow_moves(account, allow_moves)
         if budget is not None:
             accounts.set_budget(account, budget)
         try:
             with progress() as report:
-                sync(account, time.time(), report, fork=True)
+                synced = sync(account, time.time(), report, fork=True)
         except FoldwiseError as error:
             raise FoldwiseError(f"{error}\nWhat was read is kept: run the same command to go on.") from error
         status, folders = account_status(account), own_folders(account)
+        heap = would_help(account)
         likely = next(point for point in account.model.sorter().curve() if point.budget == status.budget)
     if as_json:
-        fields = ("name", "location", "budget", "messages", "unreadable", "skipped")
+        fields = ("name", "location", "budget", "messages", "unreadable", "skipped", "obstacle", "holdback")
         print_json({field: getattr(status, field) for field in fields} | {"folders": folders})
         return
     messages = counted(status.messages, "message")
@@ -66,10 +81,17 @@ def command(
     say_unreadable(status.unreadable)
     if status.skipped:
         say(f"{counted(status.skipped, 'older message')} lay beyond --history, and went unread.")
-    if likely.filed >= 0.01:
-        budget_text = percent(status.budget, 3)
-        say(f"At a budget of {budget_text}, about {percent(likely.filed)} of new mail can be filed.")
-    else:
-        say("That does not earn any filing yet. File mail as you usually do, and Foldwise learns from it.")
-        say(PILE_ADVICE)
+    for notice in synced.notices:
+        say(notice)
+    if status.obstacle:
+        say(f"Foldwise can only suggest here. {status.obstacle}")
+    elif likely.filed >= 0.01:
+        say(
+            f"At a budget of {percent(status.budget, 3)}, about {percent(likely.filed)} of new mail"
+            " can be filed."
+        )
+    if heap and not status.obstacle:
+        say(f"`foldwise tidy` can move about {heap:,} messages out of your inbox. It shows its plan first.")
+    elif status.holdback:
+        say(status.holdback.words)
     say("Next: `foldwise sort --dry-run` shows what it would do, and `foldwise watch` keeps doing it.")

@@ -1,7 +1,7 @@
 import click
 
 from foldwise.app.accounts import open_account, split_name
-from foldwise.app.folders import find_folder, folder_records, set_mode
+from foldwise.app.folders import exact_name, find_folder, folder_records, set_mode, trays
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, say
 from foldwise.store.profile import Mode
@@ -18,14 +18,17 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     after-read  file its mail once you have read it
     suggest     only suggest it
     off         neither file nor suggest
+    tray        whatever you drop there is filed on the best guess
     """
     name, words = split_name(words)
     if len(words) > 2:
         raise click.UsageError(f"The account is {name}. Put a folder's name in quotes if it has a space.")
     with open_account(name) as account:
-        folder = find_folder(account, words[0]) if words else None
+        folder = exact_name(account, words[0]) if words else None
         if folder and words[1:]:
             set_mode(account, folder, _mode(words[1]))
+        elif folder and folder not in trays(account):
+            find_folder(account, folder)
         records = [record for record in folder_records(account) if folder in (None, record.name)]
     if as_json:
         print_json({"folders": [record._asdict() for record in records]})

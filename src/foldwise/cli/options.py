@@ -39,3 +39,6 @@ class Budget(click.ParamType[float]):
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is at this address."
+)

@@ -57,7 +57,8 @@ def _backlog(account: Account, dry_run: bool, yes: bool, as_json: bool) -> list[
         _print_filed(plan)
     if dry_run or not plan or not (yes or click.confirm("Move them?")):
         return plan if dry_run else []
-    done = file_backlog(account, plan, time.time())
+    with progress() as report:
+        done = file_backlog(account, plan, time.time(), report)
     if not as_json:
         say(f"Filed {sum(each.verdict.filed for each in done):,}; `foldwise undo` returns them.")
         _print_left([each for each in done if not each.verdict.filed])

@@ -7,7 +7,7 @@ from foldwise.app.status import Status, account_status
 from foldwise.app.wording import counted, percent
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
-from foldwise.cli.wording import PILE_ADVICE, iso_time, local_time
+from foldwise.cli.wording import iso_time, local_time
 from foldwise.errors import FoldwiseError
 
 
@@ -48,10 +48,19 @@ def _tell(status: Status) -> None:
         say("  Learning has not finished; `foldwise sort` resumes it.")
     unreadable = f", and {status.unreadable:,} that cannot be read" if status.unreadable else ""
     say(f"  Knows {counted(status.messages, 'message')}{unreadable}. Budget: {percent(status.budget, 3)}.")
-    if not status.filed:
-        say(f"  Filed nothing yet. {PILE_ADVICE if status.location else ''}".rstrip())
-        return
-    say(
-        f"  Filed {status.filed:,}: {status.confirmed:,} confirmed, {status.corrected:,} corrected,"
-        f" {status.undone:,} undone, {status.unseen:,} without a verdict."
-    )
+    if status.filed:
+        say(
+            f"  Filed {status.filed:,}: {status.confirmed:,} confirmed, {status.corrected:,} corrected,"
+            f" {status.undone:,} undone, {status.unseen:,} not yet seen."
+        )
+    else:
+        say("  Filed nothing yet.")
+    if status.discarded:
+        say(
+            f"  An earlier version filed {counted(status.discarded, 'message')} into Trash or Junk."
+            " `foldwise history` lists the moves, and `foldwise undo --move N` returns one."
+        )
+    for pause in status.pauses:
+        say(f"  {pause}")
+    if status.holdback and status.location:
+        say(f"  {status.holdback.words}")

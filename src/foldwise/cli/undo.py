@@ -6,9 +6,11 @@ from foldwise.app.accounts import choose_name, open_account
 from foldwise.app.undo import MOVED_SINCE, Undone, undo
 from foldwise.app.wording import counted
 from foldwise.cli.options import Duration, json_option
-from foldwise.cli.output import print_json, print_table, say
+from foldwise.cli.output import print_json, print_table, progress, say
 from foldwise.cli.wording import brief, move_json
 from foldwise.errors import FoldwiseError
+
+MOST_SHOWN = 50
 
 
 @click.command()
@@ -32,7 +34,9 @@ def command(name: str | None, since: float | None, numbers: tuple[int, ...], as_
         for number in numbers:
             if account.store.journal.get(number) is None:
                 raise FoldwiseError(f"There is no move {number}. `foldwise history` lists the moves.")
-        undone = undo(account, now, since=None if since is None else now - since, move_ids=numbers or None)
+        with progress() as report:
+            start = None if since is None else now - since
+            undone = undo(account, now, since=start, move_ids=numbers or None, report=report)
     if as_json:
         skipped = [move_json(move) | {"skipped_because": why} for move, why in undone.skipped]
         print_json({"returned": list(map(move_json, undone.returned)), "skipped": skipped})
@@ -45,7 +49,12 @@ def command(name: str | None, since: float | None, numbers: tuple[int, ...], as_
 def _tell(undone: Undone) -> None:
     say(f"Returned {counted(len(undone.returned), 'message')}." if any(undone) else "Nothing to undo.")
     if undone.returned:
-        rows = ((move.target, brief(move.sender, 40), brief(move.subject)) for move in undone.returned)
-        print_table(("Out of", "From", "Subject"), rows)
+        shown = undone.returned[:MOST_SHOWN]
+        print_table(
+            ("Out of", "From", "Subject"),
+            ((move.target, brief(move.sender, 40), brief(move.subject)) for move in shown),
+        )
+        if unlisted := len(undone.returned) - len(shown):
+            say(f"And {unlisted:,} more.")
     for move, why in undone.skipped:
         say(f'Skipped "{brief(move.subject)}". {why}')

@@ -9,8 +9,6 @@ from foldwise.cli.output import say
 from foldwise.store.journal import Move
 from foldwise.store.messages import Mail
 
-PILE_ADVICE = "If mail piles up in your inbox, `foldwise sort --backlog` offers to file it."
-
 
 def local_time(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

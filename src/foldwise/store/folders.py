@@ -41,6 +41,19 @@ class Folders:
     def set_version(self, name: str, version: str | None) -> None:
         self._db.run("UPDATE folders SET version = ? WHERE name = ?", version, name)
 
+    def without_lessons(self) -> set[str]:
+        """A lesson that names one of these is kept, but counts only if the folder comes back."""
+        return {name for (name,) in self._db.rows("SELECT name FROM folders WHERE dropped OR role != 'own'")}
+
+    def newest_arrivals(self) -> dict[str, float | None]:
+        """For each own folder, that of the newest mail that it has been seen to hold."""
+        self._db.run(
+            "UPDATE folders SET newest = max(ifnull(newest, 0), seen) FROM ("
+            "SELECT folder, max(arrived) AS seen FROM places JOIN messages m ON message = m.id GROUP BY 1"
+            ") WHERE folder = id"
+        )
+        return dict(self._db.rows("SELECT name, newest FROM folders WHERE role = 'own' AND NOT dropped"))
+
     def rename(self, old: str, new: str) -> None:
         self._db.run("DELETE FROM places WHERE folder = (SELECT id FROM folders WHERE name = ?)", new)
         self._db.run("UPDATE OR REPLACE folders SET name = ?, version = NULL WHERE name = ?", new, old)

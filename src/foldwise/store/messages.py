@@ -15,7 +15,6 @@ from foldwise.store.features import StoredFeatures
 from foldwise.store.names import Names, pack_names, replace_name, unpack_names
 
 LONGEST_TEXT = 500  # Of a subject or a name, as stored.
-PAGE = 2000
 
 
 MOST_RECIPIENTS = 30
@@ -39,7 +38,6 @@ class Mail:
     sender_name: str
     subject: str
     list_id: str
-    relay: str
     unsubscribe: str
     dmarc: str
     id_digest: str
@@ -68,8 +66,8 @@ class Mail:
     @classmethod
     def of(cls, message: Message, classified: Classified) -> Self:
         """As newly delivered, and not yet stored."""
-        texts = (message.sender, message.sender_name, message.subject, message.list_id, "")
-        sender, name, subject, list_id, relay = (_storable(text[:LONGEST_TEXT]) for text in texts)
+        texts = (message.sender, message.sender_name, message.subject, message.list_id)
+        sender, name, subject, list_id = (_storable(text[:LONGEST_TEXT]) for text in texts)
         return cls(
             0,
             message.identity,
@@ -78,7 +76,6 @@ class Mail:
             name,
             subject,
             list_id,
-            relay,
             _storable(message.unsubscribe),
             message.dmarc,
             digest(message.message_id),
@@ -156,7 +153,7 @@ class Messages:
         return self.select("WHERE teacher = ? ORDER BY taught_at", teacher)
 
     def domain_has_passed_dmarc(self, mail: Mail) -> bool:
-        domain = f"@{(mail.relay or mail.sender).rpartition('@')[2]}"
+        domain = f"@{mail.sender.rpartition('@')[2]}"
         sql = "SELECT 1 FROM messages WHERE dmarc = 'pass' AND substr(sender, -length(?1)) = ?1 LIMIT 1"
         return bool(self._db.value(sql, domain))
 
@@ -174,17 +171,13 @@ class Messages:
     def features(self, number: int) -> bytes:
         return self._features.of(number)
 
-    def taught(self) -> Iterator[tuple[bytes, Names | None]]:
-        """The features and lesson of all mail that teaches. Sent mail has no lesson."""
-        last = 0
-        while rows := self._db.rows(
-            "SELECT id, iif(role = 'sent', NULL, lesson) FROM messages"
-            " WHERE id > ? AND (lesson IS NOT NULL OR role = 'sent') ORDER BY id LIMIT ?",
-            last,
-            PAGE,
+    def taught(self) -> Iterator[tuple[bytes, Names | None, str | None]]:
+        """Features, lesson and teacher of all mail that teaches, oldest first. Sent mail has no lesson."""
+        for number, lesson, teacher in self._db.rows(
+            "SELECT id, iif(role = 'sent', NULL, lesson), teacher FROM messages"
+            " WHERE lesson IS NOT NULL OR role = 'sent' ORDER BY arrived, identity"
         ):
-            yield from ((self.features(number), unpack_names(lesson)) for number, lesson in rows)
-            last = rows[-1][0]
+            yield self.features(number), unpack_names(lesson), teacher
 
     def lesson_counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -192,8 +185,15 @@ class Messages:
             counts.update(dict.fromkeys(unpack_names(lesson) or (), count))
         return counts
 
-    def count(self) -> int:
-        count: int = self._db.value("SELECT count(*) FROM messages")
+    def count(self, since: float = -inf) -> int:
+        count: int = self._db.value("SELECT count(*) FROM messages WHERE arrived >= ?", since)
+        return count
+
+    def count_kept(self) -> int:
+        """Of those that were in the mailbox when last seen, and not on their way out."""
+        count: int = self._db.value(
+            "SELECT count(*) FROM messages WHERE NOT gone AND role NOT IN ('trash', 'junk')"
+        )
         return count
 
     def count_folders(self) -> int:
@@ -208,7 +208,21 @@ class Messages:
 
     def drop_folder(self, name: str) -> None:
         self._db.run("UPDATE messages SET home = '' WHERE home = ?", name)
-        replace_name(self._db, "messages", "lesson", name, None)
+
+    def start_over_in(self, folder: str) -> None:
+        """Its mail is observed afresh at the next sync, and what named the folder teaches no more."""
+        self.drop_folder(folder)
+        replace_name(self._db, "messages", "lesson", folder, None)
+        inside = "SELECT message FROM places JOIN folders f ON folder = f.id WHERE name = ? AND message > 0"
+        self._db.run(f"REPLACE INTO changes SELECT message, 0 FROM ({inside})", folder)
+        self._db.run(
+            f"UPDATE messages SET role = '', folders = '[]', in_tray = 0"
+            f" WHERE role != 'inbox' AND id IN ({inside})",
+            folder,
+        )
+
+    def pin_inbox(self) -> None:
+        self._db.run(f"UPDATE messages AS m SET pinned = 1 WHERE {IN_INBOX} OR {IN_TRAY}")
 
 
 def _mail(row: Any) -> Mail:

@@ -131,6 +131,29 @@ class Places:
         count: int = self._db.value("SELECT count(*) FROM places WHERE message = ?", kind)
         return count
 
+    def count_by_folder(self) -> dict[int, int]:
+        return dict(self._db.rows("SELECT folder, count(*) FROM places GROUP BY folder"))
+
+    def received(self) -> list[tuple[float, str, str]]:
+        """Each received message's arrival, its list or sender, and the folder that the person put it in."""
+        holders = "SELECT name FROM places JOIN folders f ON folder = f.id WHERE message = m.id AND f.role IN"
+        ours = "SELECT target FROM moves WHERE identity = m.identity AND mover != 'person'"
+        return self._db.rows(
+            "SELECT arrived, iif(list_id = '', sender, list_id),"
+            f" ifnull(({holders} ('own') AND name NOT IN ({ours})), '') FROM messages m"
+            " WHERE role NOT IN ('sent', 'drafts', 'junk')"
+            f" AND NOT EXISTS ({holders} ('sent', 'drafts', 'junk'))"
+        )
+
+    def changes_of_folder(self) -> list[tuple[str, str, int, int]]:
+        """From and to which own folders changed mail has gone, how much, and how much of it has a lesson."""
+        return self._db.rows(
+            "SELECT home, f.name, count(*), count(lesson) FROM changes c"
+            " CROSS JOIN messages m ON c.message = m.id CROSS JOIN places p ON p.message = m.id"
+            " CROSS JOIN folders f ON p.folder = f.id"
+            " WHERE m.role = 'own' AND f.role = 'own' AND f.name != home GROUP BY 1, 2"
+        )
+
     def forget_names(self) -> None:
         """Everything is listed and fetched again, but for old mail that was skipped."""
         self._db.run("INSERT OR IGNORE INTO changes (message) SELECT message FROM places WHERE message > 0")

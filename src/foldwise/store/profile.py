@@ -40,6 +40,9 @@ class Profile(NamedTuple):
     def mode_of(self, folder: str) -> Mode:
         return self.modes.get(folder, Mode.AFTER_READ if folder in self.read_first else Mode.AUTO)
 
+    def opens_like(self, other: "Profile") -> bool:
+        return (self.location, self.allow_moves) == (other.location, other.allow_moves)
+
     def is_tray(self, folders: tuple[str, ...]) -> bool:
         """Whether mail in these folders is in a tray, and nowhere else."""
         return bool(folders) and all(self.modes.get(folder) is Mode.TRAY for folder in folders)

@@ -34,3 +34,12 @@ class State(Values):
     presence = Entry[dict[str, Any] | None](None)  # When the person was last active, and when away.
     imported = Entry(0)  # Lessons that a mail server reported from history, since the sorter last started.
     reading = Entry[tuple[str, float, list[int]]](("", 0, []))  # Folder, time and ids of the latest reads.
+    latest_reads = Entry[list[tuple[str, float, int]]]([])  # Folder, time and id of each.
+    holdback = Entry[str | None](None)  # The largest cause of little filing.
+    pauses_told = Entry[list[str]]([])
+    restored = Entry(False)  # It comes from a backup, and has not seen the mailbox since.
+    vanished_at = Entry[float | None](None)  # Since when most of the mail has been missing.
+    unavailable = Entry[dict[str, float]]({})  # Folders that refuse to be listed, and since when.
+    surveyed_at = Entry(0.0)  # When the next two were worked out.
+    swept = Entry[list[str]]([])  # Folders that are archives by their contents.
+    successors = Entry[dict[str, str]]({})  # For a folder of a past period, the current one.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from foldwise.sorting.decision import Candidate
 from foldwise.store.database import Database
-from foldwise.store.messages import IN_INBOX, Mail, Messages
+from foldwise.store.messages import IN_INBOX, IN_TRAY, Mail, Messages
 
 
 class Knowledge(NamedTuple):
@@ -50,7 +50,7 @@ class Verdicts:
     def clear(self) -> None:
         self._db.run("DELETE FROM verdicts")
 
-    def wanted(self, since: float, knowledge: Knowledge, read_before: float) -> list[Mail]:
+    def wanted(self, since: float, until: float, knowledge: Knowledge, read_before: float) -> list[Mail]:
         """Inbox mail that has no verdict, or one that may no longer hold; oldest first.
 
         Mail whose move was refused comes last, so that it holds up no other.
@@ -59,13 +59,21 @@ class Verdicts:
         and the rest of a burst must not trickle out as the stakes on its first few lapse.
         """
         return self._messages.select(
-            f"LEFT JOIN verdicts v ON v.message = m.id WHERE {IN_INBOX} AND arrived >= ?"
+            f"LEFT JOIN verdicts v ON v.message = m.id WHERE {IN_INBOX} AND arrived BETWEEN ? AND ?"
             " AND NOT pinned AND lesson IS NULL AND (v.message IS NULL OR revision != ?"
             " OR (NOT read AND taught != ? AND reason != 'at-stake')"
             " OR (reason IN ('after-read', 'urgent') AND read AND ifnull(read_at, 0) <= ?)"
             " OR (reason = 'flagged' AND NOT flagged) OR reason = 'refused')"
             " ORDER BY reason IS 'refused', arrived, identity",
             since,
+            until,
             *knowledge,
             read_before,
+        )
+
+    def wanted_in_tray(self, knowledge: Knowledge) -> list[Mail]:
+        return self._messages.select(
+            f"LEFT JOIN verdicts v ON v.message = m.id WHERE {IN_TRAY} AND NOT pinned"
+            " AND (v.message IS NULL OR revision != ? OR taught != ? OR reason = 'refused') ORDER BY arrived",
+            *knowledge,
         )

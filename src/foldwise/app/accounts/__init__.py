@@ -36,7 +36,7 @@ class Account:
         self.model = Model(self.store)
         self._read_only = read_only
         self._mailbox: Mailbox | None = None
-        self._opened_at: str | None = None  # The location of `_mailbox`.
+        self._opened_as: Profile | None = None  # As it was when `_mailbox` was opened.
         self._thread_lock = RLock()
         self._locked = False
 
@@ -49,8 +49,10 @@ class Account:
         if self._mailbox is None:
             from foldwise.app.locations import open_mailbox
 
-            self._opened_at = self.profile.location
-            self._mailbox = open_mailbox(self._opened_at, self.directory, read_only=self._read_only)
+            self._opened_as = profile = self.profile
+            self._mailbox = open_mailbox(
+                profile.location, self.directory, read_only=self._read_only, allow_moves=profile.allow_moves
+            )
         return self._mailbox
 
     @mailbox.setter
@@ -69,7 +71,7 @@ class Account:
             with files.exclusive(self.directory, self.name, PATIENCE if patience is None else patience):
                 if self.store.db.replaced():
                     self._reopen()
-                elif self._opened_at and self._opened_at != self.profile.location:
+                elif self._opened_as and not self.profile.opens_like(self._opened_as):
                     self.disconnect()  # Another process has pointed the account elsewhere.
                 self._locked = True
                 try:
@@ -79,7 +81,7 @@ class Account:
 
     def disconnect(self) -> None:
         """The mailbox is opened again when it is next needed."""
-        mailbox, self._mailbox, self._opened_at = self._mailbox, None, None
+        mailbox, self._mailbox, self._opened_as = self._mailbox, None, None
         if mailbox is not None:
             mailbox.close()
 
@@ -189,6 +191,15 @@ def remove_account(name: str) -> None:
 
 def set_budget(account: Account, budget: float) -> None:
     account.store.change_profile(lambda profile: profile._replace(budget=_checked(budget)))
+
+
+def set_tray_budget(account: Account, budget: float) -> None:
+    account.store.change_profile(lambda profile: profile._replace(tray_budget=_checked(budget)))
+
+
+def allow_moves(account: Account, allowed: bool) -> None:
+    """In a sync tool's copy of a server, which is safe only if no other device touches the mail."""
+    account.store.change_profile(lambda profile: profile._replace(allow_moves=allowed))
 
 
 def open_named_source(name_or_path: str) -> Source:

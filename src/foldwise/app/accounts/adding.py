@@ -48,7 +48,7 @@ def _relocate(account: Account, location: str, credentials: Credentials | None) 
         with store.db.transaction():
             store.places.forget_names()
         _keep(account.directory, credentials)
-        store.change_profile(lambda profile: profile._replace(location=location))
+        store.change_profile(lambda profile: profile._replace(location=location, allow_moves=False))
 
 
 def _check_same_mail(account: Account, mailbox: Source) -> None:

@@ -4,6 +4,7 @@ Teaching only adds a step to the store, so it is cheap, durable, and needs no so
 Every process brings its own sorter up to date from those steps when it next wants a decision.
 """
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from foldwise.durations import DAY
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 FEEDBACK_DELAY = DAY  # Existing mail is learned as if the person had filed each message a day later.
 FEWEST_STEPS = 64
 BYTES_PER_STEP = 50_000  # A larger snapshot waits for more steps, so saving costs the same per lesson.
+_REPLAYED_AS: dict[str | None, Teacher] = {each: each for each in (Teacher.IGNORED, Teacher.KEPT)}
 
 
 class Model:
@@ -67,7 +69,7 @@ class Model:
         self.sorter().note(features, decision, at, moved=True)
 
     def learn(self, mail: Mail, folders: tuple[str, ...], now: float, teacher: Teacher) -> None:
-        self._store.steps.add("learn", mail.id, folders, now, teacher)
+        self._store.steps.add("learn", mail.id, _current(folders, self._store.state.successors), now, teacher)
 
     def learn_sent(self, mail: Mail) -> None:
         self._store.steps.add("sent", mail.id)
@@ -88,37 +90,54 @@ class Model:
             snapshot = self.sorter().snapshot()
             steps.save_snapshot(self._step, snapshot)
 
+    def relearn_if_due(self, report: Report = quiet) -> None:
+        """After a change that the sorter cannot follow step by step. All inbox mail gets another look."""
+        store = self._store
+        if store.state.relearn:
+            self.relearn(report)
+            with store.db.transaction():
+                store.verdicts.clear()
+                store.state.relearn = False
+
     def relearn(self, report: Report = quiet) -> None:
         """Starts afresh from the stored lessons, in arrival order. The caller holds the account's lock."""
         store, self._sorter = self._store, None
-        sorter = self._replay(report)
+        current = store.state.successors | dict.fromkeys(store.folders.without_lessons())
+        sorter = self._replay(current, report)
         # Who taught what: corrections weigh most, and filings that nobody has seen teach nothing.
         for mail in store.messages.with_teacher(Teacher.CORRECTED):
-            if mail.lesson and mail.teacher and mail.taught_at is not None:
-                sorter.learn(self.features(mail), mail.lesson, mail.taught_at, Teacher(mail.teacher))
+            if (folders := _current(mail.lesson or (), current)) and mail.taught_at is not None:
+                sorter.learn(self.features(mail), folders, mail.taught_at, Teacher.CORRECTED)
         for move in store.journal.unseen_filings():
             filed = store.messages.find(move.identity)
             if filed and filed.folders == (move.target,) and move.mover is Mover.SORTER and move.confidence:
-                guess = Decision(move.target, move.confidence, Reason.SAFE)
-                sorter.note(self.features(filed), guess, move.at, moved=True)
+                for folder in _current((move.target,), current):
+                    sorter.note(
+                        self.features(filed),
+                        Decision(folder, move.confidence, Reason.SAFE),
+                        move.at,
+                        moved=True,
+                    )
         with store.db.transaction():
             step = store.steps.add("start", None)
             store.steps.save_snapshot(step, sorter.snapshot())
-            store.verdicts.clear()
+            store.state.holdback = sorter.holdback()
         self._sorter, self._step, self._rollbacks = sorter, step, store.db.rollbacks
 
-    def _replay(self, report: Report) -> "Sorter":
+    def _replay(self, current: Mapping[str, str | None], report: Report) -> "Sorter":
         from foldwise.sorting.features import Features
         from foldwise.sorting.replay import Example, replay
         from foldwise.sorting.sorter import Sorter
 
-        sorter = Sorter(self._store.profile().budget)
-        examples = [
-            Example(Features.unpack(packed), lesson) for packed, lesson in self._store.messages.taught()
-        ]
-        total = sum(example.folders is not None for example in examples)
+        messages, sorter = self._store.messages, Sorter(self._store.profile().budget)
+        examples = (
+            Example(Features.unpack(packed), folders, _REPLAYED_AS.get(teacher, Teacher.CHOSEN))
+            for packed, lesson, teacher in messages.taught()
+            if (folders := lesson and _current(lesson, current)) != ()
+        )
+        total = messages.lesson_counts().total()
         for done, _ in enumerate(replay(sorter, examples, FEEDBACK_DELAY), 1):
-            if done % 200 == 0 or done == total:
+            if done % 200 == 0:
                 report("Learning", done, total)
         return sorter
 
@@ -133,6 +152,13 @@ class Model:
             raise
         except FoldwiseError as error:
             raise FoldwiseError(f"{error} No mail was harmed; `foldwise rebuild` learns it again.") from error
+
+
+def _current(folders: tuple[str, ...], current: Mapping[str, str | None]) -> tuple[str, ...]:
+    """The folders that a lesson counts for today."""
+    if current.keys().isdisjoint(folders):
+        return folders
+    return tuple(sorted({name for folder in folders if (name := current.get(folder, folder)) is not None}))
 
 
 def _apply(step: Step, sorter: "Sorter") -> None:

@@ -4,15 +4,18 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import DEFAULT_HISTORY, Account
 from foldwise.app.status import recording_trouble
+from foldwise.app.sync.destinations import find_reorganised, survey_folders
 from foldwise.app.sync.fetching import fetch_awaited
 from foldwise.app.sync.reconciling import reconcile
 from foldwise.app.sync.scanning import scan
 from foldwise.app.teaching import Lessons, teaching
 from foldwise.app.whereabouts import whereabouts_of
+from foldwise.durations import WEEK
 from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import Teacher
 
 LARGE_IMPORT = 100
+FEWEST_AHEAD, SHARE_AHEAD = 5, 0.02  # Of messages from the future, before the clock is doubted.
 
 
 class Synced(NamedTuple):
@@ -36,34 +39,40 @@ def sync(
         state = account.store.state
         last_looked = state.synced_at
         history = account.profile.history
-        notices = scan(account, report)
+        notices, complete_scan = scan(account, now, report)
         # Where every key is new, all the mail that was known must be found again.
         most = (
             history if last_looked is None else max(history, DEFAULT_HISTORY, account.store.messages.count())
         )
         read, unreadable = fetch_awaited(account, most, report, fork=fork)
-        reconcile(account, now, mend=mend)
+        reconcile(account, now, mend=mend, complete_scan=complete_scan)
+        if read >= LARGE_IMPORT:
+            state.surveyed_at = 0
+        notices += survey_folders(account, now)
+        _note_obstacle(account, now)
         with teaching(account, now, last_looked) as lessons:
-            _review(account, lessons, report)
-            if last_looked is None or mostly_imported(account, lessons.found_filed):
+            lessons.reorganised = find_reorganised(account)
+            _review(account, lessons, report, complete_scan)
+            if last_looked is None or lessons.reorganised or mostly_imported(account, lessons.found_filed):
                 state.relearn = True
+            if state.restored:  # The person may have taken back moves that the backup knows nothing of.
+                account.store.messages.pin_inbox()
+                state.restored = False
             state.synced_at = now
             state.trouble = None
-        if state.relearn:
-            account.model.relearn(report)
-            state.relearn = False
+        account.model.relearn_if_due(report)
     taught = lessons.taught
     counts = taught.total(), taught[Teacher.CORRECTED], taught[Teacher.CONFIRMED]
     return Synced(read, unreadable, *counts, notices + lessons.notices)
 
 
-def _review(account: Account, lessons: Lessons, report: Report) -> None:
+def _review(account: Account, lessons: Lessons, report: Report, complete_scan: bool) -> None:
     store = account.store
     under_way = {move.identity for move in store.journal.unanswered()}
     changed = store.places.take_changed()
     for done, (number, missed_before) in enumerate(changed, 1):
         mail, places = store.messages.get(number), store.places.of(number)
-        if mail.identity in under_way:
+        if mail.identity in under_way or not (places or complete_scan):
             store.places.mark_changed([number])
         elif places:
             lessons.observe(mail, whereabouts_of(places))
@@ -74,6 +83,19 @@ def _review(account: Account, lessons: Lessons, report: Report) -> None:
             store.places.mark_changed([number], missed=True)
         if done % 500 == 0 or done == len(changed):
             report("Looking at what changed", done, len(changed))
+
+
+def _note_obstacle(account: Account, now: float) -> None:
+    store = account.store
+    obstacle = account.mailbox.obstacle()
+    # By a slow clock, old mail would pass for new.
+    ahead = store.messages.count(since=now + WEEK)
+    if ahead >= FEWEST_AHEAD and ahead >= SHARE_AHEAD * store.messages.count():
+        obstacle = obstacle or "Much of the mail is dated later than this computer's clock. Set the clock."
+    if obstacle != store.state.obstacle:
+        with store.db.transaction():
+            store.state.obstacle = obstacle
+            store.revise()
 
 
 def mostly_imported(account: Account, found: int) -> bool:

@@ -12,7 +12,7 @@ from foldwise.store.places import Place
 LONGEST_SEARCH = DAY  # One absence is not a deletion.
 
 
-def reconcile(account: Account, now: float, *, mend: bool) -> None:
+def reconcile(account: Account, now: float, *, mend: bool, complete_scan: bool) -> None:
     """Call it after a scan. Without `mend` the mailbox is not changed, and a half-made move stays open."""
     store = account.store
     for move in store.journal.unanswered():
@@ -23,7 +23,7 @@ def reconcile(account: Account, now: float, *, mend: bool) -> None:
         places = store.places.of(mail.id)
         copy = next((place for place in places if place.folder == move.target), None)
         if copy is None:
-            if places or now - move.at > LONGEST_SEARCH:
+            if (places and complete_scan) or now - move.at > LONGEST_SEARCH:
                 _not_moved(account, mail, move, places)
         elif mend:
             _see_through(account, mail, move, copy, places, now)

@@ -19,8 +19,13 @@ def know_again(
     """Gives the message the identity and arrival that it had, if it is known under an `earlier` identity."""
     from foldwise.sorting.features import Features
 
-    for identity in (message.identity, *earlier):
-        known = store.messages.find(identity)
+    found = {each: store.messages.find(each) for each in (message.identity, *earlier)}
+    if found[message.identity]:
+        for double in filter(None, map(found.get, earlier)):
+            if double.gone and double.lesson:  # It was once taken for another message, and taught twice.
+                double.lesson = double.teacher = None
+                store.messages.save(double)
+    for identity, known in found.items():
         # Mail to oneself differs from its copy in Sent by just its stamps, and is another message.
         if (
             known

@@ -1,39 +1,107 @@
 """Finding what changed in a mailbox: its folders, their entries and their flags. Reads no new mail."""
 
 from collections import Counter
-from contextlib import suppress
+from dataclasses import replace
+from math import inf
+from typing import NamedTuple
 
 from foldwise.app.accounts import Account
-from foldwise.app.folders import drop_folder, rename_folder
+from foldwise.app.folders import add_folder, change_role, drop_folder, rename_folder
 from foldwise.app.sync.restamped import sample_known
-from foldwise.mailboxes.protocol import Entry, Folder, FolderMissing, MailboxError, Role
+from foldwise.app.teaching.skimming import is_skim
+from foldwise.durations import DAY
+from foldwise.mailboxes.protocol import Entry, Folder, FolderMissing, FolderUnavailable, MailboxError, Role
 from foldwise.progress import Report
 from foldwise.store.folders import StoredFolder
 from foldwise.store.places import Read
 
-FEWEST_SKIMMED = 5  # Fewer than this may well have been opened one by one.
+FEWEST_MISSED = 20
+PATIENCE = DAY  # After this long, what is missing or cannot be listed is taken to stay so.
 
 
-def scan(account: Account, report: Report) -> list[str]:
-    """Gives notices for the person."""
-    present = [folder for folder in account.mailbox.folders() if folder.role is not Role.VIEW]
+class Scanned(NamedTuple):
+    notices: list[str]
+    complete: bool  # Otherwise a message that was not found may be in a folder that could not be listed.
+
+
+def scan(account: Account, now: float, report: Report) -> Scanned:
+    store = account.store
+    present = account.mailbox.folders()
     if not present:
         raise MailboxError("The mailbox lists no folders.")
+    swept = store.state.swept
+    present = [replace(each, role=Role.ARCHIVE) if each.name in swept else each for each in present]
+    listings, refusals = _list_changed(
+        account, [each for each in present if each.role is not Role.VIEW], report
+    )
+    _stop_if_emptied(account, present, listings, now)
+    with store.db.transaction():
+        if store.state.reread:
+            store.places.forget_names()
+            store.state.reread, store.state.relearn = False, True
     notices = _follow_folders(account, present)
-    known = {folder.name: folder for folder in account.store.folders.all()}
-    stale = [each for each in present if each.version is None or each.version != known[each.name].version]
+    known = {folder.name: folder for folder in store.folders.all()}
+    for folder, entries in listings.items():
+        _compare(account, known[folder.name], entries, folder.version)
+    before = store.state.unavailable
+    unavailable = {name: before.get(name, now) for name in refusals}
+    if unavailable != before:
+        store.state.unavailable = unavailable
+    notices += [refusal for name, refusal in refusals.items() if name not in before]
+    return Scanned(notices, all(now - since > PATIENCE for since in unavailable.values()))
+
+
+def _list_changed(
+    account: Account, folders: list[Folder], report: Report
+) -> tuple[dict[Folder, list[Entry]], dict[str, str]]:
+    """The entries of those that may have changed, and why any could not be listed."""
+    store, listings, refusals = account.store, {}, {}
+    versions = {} if store.state.reread else {folder.name: folder.version for folder in store.folders.all()}
+    stale = [each for each in folders if each.version is None or each.version != versions.get(each.name)]
     for done, folder in enumerate(stale, 1):
-        with suppress(FolderMissing):  # It went just now. The next sync will see where.
-            _compare(account, known[folder.name], account.mailbox.entries(folder.name), folder.version)
+        try:
+            listings[folder] = account.mailbox.entries(folder.name)
+        except FolderUnavailable as refusal:
+            refusals[folder.name] = str(refusal)
+        except FolderMissing:
+            pass  # It went just now. The next sync will see where.
         report("Listing folders", done, len(stale))
-    return notices
+    return listings, refusals
+
+
+def _stop_if_emptied(
+    account: Account, present: list[Folder], listings: dict[Folder, list[Entry]], now: float
+) -> None:
+    """A mailbox that loses most of its mail at once is far likelier away, or being restored."""
+    store = account.store
+    known = {folder.name: folder.id for folder in store.folders.all()}
+    unlisted = {folder.name for folder in present if folder not in listings}
+    if not listings and unlisted.issuperset(known) and store.state.vanished_at is None:
+        return
+    sizes = store.places.count_by_folder()
+    found = sum(map(len, listings.values())) + sum(sizes.get(known.get(name, 0), 0) for name in unlisted)
+    expected = store.messages.count_kept()
+    since = store.state.vanished_at
+    if expected < FEWEST_MISSED or 3 * found >= expected:
+        if since is not None:
+            store.state.vanished_at = None
+        return
+    if since is None:
+        store.state.vanished_at = since = now
+    if now - since < PATIENCE:
+        raise MailboxError(
+            f"Most of the mail has vanished at once: the mailbox holds {found:,} of {expected:,} messages."
+            " Foldwise has stopped, and goes on when the mail is back. If you deleted it, wait a day or run"
+            " `foldwise rebuild`."
+        )
 
 
 def _follow_folders(account: Account, present: list[Folder]) -> list[str]:
     store, notices = account.store, []
     known = {folder.name: folder for folder in store.folders.all()}
-    roles = {folder.name: folder.role for folder in present}
-    vanished = {name: folder for name, folder in known.items() if roles.get(name) != folder.role}
+    present = [folder for folder in present if folder.role is not Role.VIEW]
+    names = {folder.name for folder in present}
+    vanished = {name: folder for name, folder in known.items() if name not in names}
     for folder in present:
         if folder.name not in known and (old := _former_name(account, folder, vanished)):
             rename_folder(account, old, folder.name)
@@ -42,24 +110,28 @@ def _follow_folders(account: Account, present: list[Folder]) -> list[str]:
     for name, gone in vanished.items():
         with store.db.transaction():
             store.places.clear(gone.id)
-            if gone.role == Role.OWN:
-                drop_folder(account, name)
-                notices.append(f"The folder {name} is gone, so nothing is filed there any more.")
-            else:
-                store.folders.drop(name)
+            drop_folder(account, name)
+        if gone.role == Role.OWN:
+            notices.append(
+                f"{name} is no longer one of your folders, so nothing is filed there until it is back."
+            )
     for folder in present:
-        if folder.name not in known or folder.name in vanished:
-            with store.db.transaction():
-                if folder.role is Role.OWN and store.folders.was_dropped(folder.name):
-                    store.state.relearn = True  # If it was restored, its mail earns filing again.
-                store.folders.add(folder.name, folder.role)
+        if folder.name not in known:
+            add_folder(account, folder.name, folder.role)
+        elif folder.role != known[folder.name].role:
+            change_role(account, folder.name, folder.role)
     return notices
 
 
 def _former_name(account: Account, folder: Folder, vanished: dict[str, StoredFolder]) -> str | None:
     """A new folder is an old one renamed if most of the known mail in it comes from there."""
-    candidates = {name for name, old in vanished.items() if old.role == Role.OWN}
-    if folder.role is not Role.OWN or not candidates:
+    # To move a folder into Trash or Archive is no rename, but to read its separator another way is.
+    candidates = {
+        name
+        for name, old in vanished.items()
+        if old.role == Role.OWN and (folder.role is Role.OWN or name.replace(".", "/").endswith(folder.name))
+    }
+    if not candidates:
         return None
     store = account.store
     sampled = sample_known(store, account.mailbox, folder.name)
@@ -95,7 +167,7 @@ def _compare(account: Account, folder: StoredFolder, entries: list[Entry], versi
             newly_read += entry.read and not flags[0]
     if not (new or reflagged or unmatched) and version == folder.version:
         return
-    skimmed = folder.role == Role.OWN and newly_read >= FEWEST_SKIMMED and not unread
+    skimmed = folder.role == Role.OWN and is_skim(newly_read, seconds=inf, none_unread=not unread)
     read = Read.SKIMMED if skimmed else Read.YES
     with store.db.transaction():
         store.places.remove(folder.id, list(unmatched))

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import asdict
 
 from foldwise.app.accounts import Account
+from foldwise.app.forgery import seems_forged
+from foldwise.app.reading.successors import topic_of
 from foldwise.app.teaching import reading_habits
 from foldwise.app.teaching.absences import LONGEST_PAUSE, Presence
 from foldwise.app.whereabouts import Whereabouts
@@ -27,6 +29,8 @@ class Lessons:
         self.taught: Counter[Teacher] = Counter()
         self.found_filed = 0  # Lessons from mail that was never seen waiting in the inbox.
         self.notices: list[str] = []
+        self.reorganised: set[tuple[str, str]] = set()  # From and to which folders mail moved wholesale.
+        self._profile = account.profile
         self._store, self._model = account.store, account.model
         self._now, self._last_looked = now, last_looked
         self._stored_presence = self._store.state.presence
@@ -37,7 +41,7 @@ class Lessons:
         if _shows_presence(mail, seen, moved):
             self._presence.act(self._now, self._last_looked)
         filing = self._store.journal.filing_of(mail.identity)
-        if filing and mail.role == NOWHERE:
+        if filing and (mail.role == NOWHERE or not (moved or mail.lesson)):
             self._recall(mail, filing)
         read_at = mail.read_at
         if seen.read != mail.read:
@@ -46,8 +50,13 @@ class Lessons:
             read_at = self._now if opened else None
         if seen.role is Role.SENT:
             self._store.contacts.add_sent(mail)
-        if moved:
-            self._relocate(mail, seen, filing if filing and filing.outcome is not Outcome.UNDONE else None)
+        standing = filing if filing and filing.outcome is not Outcome.UNDONE else None
+        if self._is_dropped_in_tray(mail, seen, moved):
+            self._enter_tray(mail, standing if mail.role != NOWHERE else None)
+        elif moved or (seen.role is Role.OWN and not (mail.lesson or standing or mail.in_tray)):
+            self._relocate(mail, seen, standing)
+        elif standing and standing.lesson and _only_moves_on(standing.target, standing.lesson):
+            filing = self._reopen(mail, standing)  # It was taken for a correction when the year rolled over.
         mail.read_at = read_at
         self._settle(mail, seen, filing)
 
@@ -63,7 +72,7 @@ class Lessons:
         if mail.lesson:
             self._forget(mail)
         # To have read it in the inbox is not to have seen where it went, unless that is the folder's way.
-        if not mail.read or self._store.profile().mode_of(move.target) is not Mode.AFTER_READ:
+        if not mail.read or self._profile.mode_of(move.target) is not Mode.AFTER_READ:
             mail.read_at = None
         mail.waiting_since, mail.pinned = None, True
         self._settle(mail, Whereabouts(Role.OWN, (move.target,), mail.read, mail.flagged), move)
@@ -74,16 +83,16 @@ class Lessons:
         corrected = filing if filing and filing.outcome is Outcome.CORRECTED else None
         if corrected and seen.folders == (corrected.target,):
             self._settle(mail, seen, self._reopen(mail, corrected))
-        elif corrected or (seen.role is Role.OWN and not self._store.profile().is_tray(seen.folders)):
+        elif corrected or (seen.role is Role.OWN and not self._profile.is_tray(seen.folders)):
             self.observe(mail, seen)  # Back to the person's own earlier choice.
         else:
             self._forget(mail)
-            mail.waiting_since, mail.pinned = None, True
+            mail.waiting_since, mail.pinned, mail.in_tray = None, True, True
             self._settle(mail, seen, None)
 
     def leave(self, mail: Mail) -> None:
         """The person says that it belongs in the inbox."""
-        self._teach(mail, (LEAVE,), Teacher.CHOSEN)
+        self._teach(mail, (LEAVE,), Teacher.KEPT)
         mail.waiting_since, mail.due, mail.pinned = None, None, True
         self._store.messages.save(mail)
 
@@ -100,11 +109,12 @@ class Lessons:
         """`mail` still says where it was."""
         match seen.role:
             case Role.OWN:
-                self._enter_folders(mail, seen.folders, filing, read=seen.read)
+                folders = tuple(name for name in seen.folders if not self._profile.is_tray((name,)))
+                self._enter_folders(mail, folders, filing, read=seen.read)
             case Role.INBOX:
                 self._enter_inbox(mail, filing, read=seen.read)
             case Role.ARCHIVE if mail.role in (NOWHERE, Role.INBOX) and not mail.lesson and not filing:
-                self._teach(mail, (LEAVE,), Teacher.CHOSEN)
+                self._teach_unfiled(mail, Teacher.CHOSEN)
             case Role.TRASH | Role.JUNK:
                 self._discard(mail, read=seen.read and seen.role is Role.TRASH)
             case Role.SENT:
@@ -125,11 +135,36 @@ class Lessons:
             elif folders != (filing.target,) or filing.outcome is Outcome.CORRECTED:
                 self._teach(mail, folders, Teacher.CHOSEN)
                 self._store.journal.judge(filing, Outcome.CONFIRMED, folders)
-        elif self._store.folders.was_dropped(filing.target):
-            self._forget(mail)  # Emptying a folder to delete it is no verdict on the guess.
+        elif _only_moves_on(filing.target, folders):
+            if mail.lesson and filing.outcome is Outcome.CORRECTED:
+                self._reopen(mail, filing)
+            elif mail.lesson:
+                self._teach(mail, folders, Teacher(mail.teacher or Teacher.CHOSEN))
+        elif self._store.folders.was_dropped(filing.target) or any(
+            (mail.home, folder) in self.reorganised for folder in folders
+        ):
+            self._forget(
+                mail
+            )  # To reorganise, or to empty a folder and delete it, is no verdict on the guess.
             self._teach(mail, folders, Teacher.CHOSEN)
         else:
             self._correct(mail, filing, folders)
+
+    def _is_dropped_in_tray(self, mail: Mail, seen: Whereabouts, moved: bool) -> bool:
+        if not moved or not self._profile.is_tray(seen.folders):
+            return False
+        # Where Archive is the tray, it also holds what was archived before, and what comes from folders.
+        new = mail.role == NOWHERE and self._store.state.synced_at is not None
+        return seen.role is Role.OWN or mail.role == Role.INBOX or new
+
+    def _enter_tray(self, mail: Mail, filing: Move | None) -> None:
+        self._forget(mail)
+        self._store.verdicts.discard(mail.id)
+        # Mail that comes back from the folder that was guessed waits for the person's word.
+        came_back = filing is not None and filing.outcome is not Outcome.CORRECTED
+        if filing and came_back:
+            self._store.journal.judge(filing, Outcome.CORRECTED)
+        mail.waiting_since, mail.pinned, mail.in_tray = None, came_back, True
 
     def _enter_inbox(self, mail: Mail, filing: Move | None, *, read: bool) -> None:
         before = mail.role
@@ -153,15 +188,16 @@ class Lessons:
 
     def _discard(self, mail: Mail, *, read: bool) -> None:
         if mail.role == Role.INBOX and read and not mail.lesson and mail.waiting_since is not None:
-            self._teach(mail, (LEAVE,), Teacher.CHOSEN)
+            self._teach_unfiled(mail, Teacher.CHOSEN)
         self._store.verdicts.discard(mail.id)
 
     def _settle(self, mail: Mail, seen: Whereabouts, filing: Move | None) -> None:
-        if mail.role == Role.INBOX and seen.role is not Role.INBOX:
+        was_in_tray, mail.in_tray = mail.in_tray, mail.in_tray and self._profile.is_tray(seen.folders)
+        if (mail.role == Role.INBOX and seen.role is not Role.INBOX) or was_in_tray != mail.in_tray:
             self._store.verdicts.discard(mail.id)
         mail.role, mail.folders, mail.read, mail.flagged = seen.role, seen.folders, seen.read, seen.flagged
         mail.gone, mail.gone_at = False, None
-        if seen.role in (Role.OWN, Role.INBOX):
+        if seen.role in (Role.OWN, Role.INBOX) and not mail.in_tray:
             mail.home = seen.folders[0] if seen.role is Role.OWN else ""
         self._ripen(mail, filing)
         self._store.messages.save(mail)
@@ -169,12 +205,15 @@ class Lessons:
     def _ripen(self, mail: Mail, filing: Move | None) -> None:
         """Teaches what a message says by staying where it is, or notes when to look again."""
         mail.due = None
-        if mail.role == Role.INBOX and mail.waiting_since is not None and not mail.lesson:
+        if mail.role == Role.INBOX and mail.waiting_since is not None and mail.lesson in (None, (LEAVE,)):
             remaining = WEEK - self._presence.time_present(mail.waiting_since, self._now)
-            if remaining > 0:
+            if remaining > 0 and not mail.lesson:
                 mail.due = self._now + remaining
+            elif mail.flagged:
+                self._teach_unfiled(mail, Teacher.KEPT)
             else:
-                self._teach(mail, (LEAVE,), Teacher.CHOSEN)
+                weighed = mail.read or self._store.contacts.was_answered(mail)
+                self._teach_unfiled(mail, Teacher.CHOSEN if weighed else Teacher.IGNORED)
         elif filing and filing.outcome in (Outcome.INTENDED, Outcome.UNSEEN) and mail.read_at is not None:
             if mail.folders != (filing.target,):
                 return
@@ -189,6 +228,8 @@ class Lessons:
     def _recall(self, mail: Mail, filing: Move) -> None:
         """After a database is lost, the journal's copy tells who put the message where."""
         mail.pinned = True
+        if filing.mover is Mover.KIND and filing.outcome is not Outcome.CORRECTED:
+            return
         if filing.lesson and not any(map(self._store.folders.was_dropped, filing.lesson)):
             teacher = Teacher.CORRECTED if filing.outcome is Outcome.CORRECTED else Teacher.CONFIRMED
             self._teach(mail, filing.lesson, teacher)
@@ -202,6 +243,11 @@ class Lessons:
     def _correct(self, mail: Mail, filing: Move, folders: tuple[str, ...]) -> None:
         self._teach(mail, folders, Teacher.CORRECTED)
         self._store.journal.judge(filing, Outcome.CORRECTED, folders)
+
+    def _teach_unfiled(self, mail: Mail, teacher: Teacher) -> None:
+        """A code or a forgery says nothing of what the person does with its sender's other mail."""
+        if not mail.urgent and not seems_forged(self._store, mail):
+            self._teach(mail, (LEAVE,), teacher)
 
     def _teach(self, mail: Mail, folders: tuple[str, ...], teacher: Teacher) -> None:
         if (mail.lesson, mail.teacher) != (folders, teacher):
@@ -220,6 +266,11 @@ class Lessons:
                 f"You read the mail for {folder} first and file it later, so the folder is now after-read:"
                 " its mail stays in the inbox until you have read it."
             )
+
+
+def _only_moves_on(folder: str, others: tuple[str, ...]) -> bool:
+    """The others hold the folder's own topic, for another period."""
+    return others != (folder,) and all(other and topic_of(other) == topic_of(folder) for other in others)
 
 
 def _shows_presence(mail: Mail, seen: Whereabouts, moved: bool) -> bool:

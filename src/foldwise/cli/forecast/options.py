@@ -11,7 +11,7 @@ from zoneinfo import available_timezones
 
 import click
 
-from foldwise.cli.options import Duration
+from foldwise.cli.options import Duration, scheduler_option
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.settings import MODELS, Settings
 from foldwise.forecasting.tables.layout import COLUMNS, Layout
@@ -49,9 +49,6 @@ def _layers(ctx: click.Context, param: click.Parameter, text: str | None) -> tup
         raise click.BadParameter(f"{text!r} is not a list of widths; write it like 64 or 32,256.") from error
 
 
-scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is at this address."
-)
 window_option = click.option(
     "--window", type=Duration(), default="3d", show_default=True, help="How far ahead to look."
 )

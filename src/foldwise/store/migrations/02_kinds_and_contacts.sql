@@ -1,4 +1,3 @@
-ALTER TABLE messages ADD COLUMN relay TEXT NOT NULL DEFAULT '';
 ALTER TABLE messages ADD COLUMN kind TEXT NOT NULL DEFAULT '';
 ALTER TABLE messages ADD COLUMN kind_confidence REAL NOT NULL DEFAULT 0;
 ALTER TABLE messages ADD COLUMN urgent INTEGER NOT NULL DEFAULT 0;
@@ -10,6 +9,7 @@ ALTER TABLE messages ADD COLUMN recipient_digests TEXT NOT NULL DEFAULT '';
 ALTER TABLE messages ADD COLUMN gone_at REAL;
 ALTER TABLE messages ADD COLUMN in_tray INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX messages_in_tray ON messages (arrived) WHERE in_tray AND NOT gone;
+CREATE INDEX messages_by_arrival ON messages (arrived);
 CREATE TABLE contacts (relation TEXT, digest TEXT, PRIMARY KEY (relation, digest)) STRICT, WITHOUT ROWID;
 ALTER TABLE folders ADD COLUMN newest REAL;
 

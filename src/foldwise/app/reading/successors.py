@@ -1,0 +1,53 @@
+"""Folders that hold one topic period by period, as Bills 2025 and Bills do. One of them is current."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+
+from foldwise.durations import DAY
+from foldwise.mailboxes.periods import period_of, without_dates
+from foldwise.mailboxes.roles import comparable
+
+OUTLIVED = 30 * DAY  # A folder without a date gives way to a dated one whose mail is this much newer.
+
+
+def topic_of(folder: str) -> str:
+    return comparable(without_dates(folder))
+
+
+def find_successors(newest: Mapping[str, float | None], now: float) -> dict[str, str]:
+    """For each folder of a past period, the current one. `newest` is None if it never held mail.
+
+    >>> find_successors({"Bills 2026": 5, "Bills": None, "Tax": None, "Tax/2025": 1, "Tax/2026": 2}, now=2e9)
+    {'Bills 2026': 'Bills', 'Tax': 'Tax/2026', 'Tax/2025': 'Tax/2026'}
+    """
+    plain = {topic_of(name) for name in newest if without_dates(name) == name}
+    families = defaultdict(list)
+    for name in newest:
+        topic = topic_of(name)
+        # Money/Bills may be put away as Archive/2025/Bills.
+        nested = [] if topic in plain else [each for each in plain if each.endswith(f"/{topic}")]
+        families[nested[0] if len(nested) == 1 else topic].append(name)
+    successors: dict[str, str] = {}
+    for topic, family in families.items():
+        if topic and any(without_dates(name) != name for name in family):
+            current = _current(family, newest, now)
+            successors |= {name: current for name in family if name != current}
+    return successors
+
+
+def _current(family: list[str], newest: Mapping[str, float | None], now: float) -> str:
+    def lateness(name: str) -> tuple[bool, tuple[int, int], float]:
+        period = period_of(name) or (0, 0)
+        made_in_advance = newest[name] is None and period > time.gmtime(now)[:2]
+        return not made_in_advance, period, newest[name] or 0
+
+    dated = max((name for name in family if without_dates(name) != name), key=lateness)
+    for name in family:
+        if without_dates(name) == name:
+            if (own := newest[name]) is None:
+                if not any(other.startswith(f"{name}/") for other in family):  # Or it only holds the others.
+                    return name
+            elif period_of(dated) is None or own >= (newest[dated] or 0) - OUTLIVED:
+                return name
+    return dated

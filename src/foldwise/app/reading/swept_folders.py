@@ -1,0 +1,65 @@
+"""Folders that only say when, whatever their name: the whole inbox was swept into them."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import combinations
+from typing import NamedTuple
+
+from foldwise.durations import DAY
+
+FEWEST_MESSAGES = 50
+FEWEST_SOURCES = 3
+LARGEST_SOURCE = 0.7  # A folder with more from one sender, list or firm is about them.
+SHORTEST_SPAN = 30 * DAY
+NEARLY_ALL = 0.9
+STRAYS = 50  # One message in this many, at each end, does not count towards a folder's span.
+
+
+class _Contents(NamedTuple):
+    start: float
+    end: float
+    streams: Counter[str]
+    domains: Counter[str]
+
+
+def find_swept(received: Iterable[tuple[float, str, str]]) -> set[str]:
+    """Takes each message's arrival, its list or else its sender, and its folder, if it has one."""
+    mail, by_folder = sorted(received), defaultdict(list)
+    for arrived, stream, folder in mail:
+        by_folder[folder].append((arrived, stream))
+    times = [arrived for arrived, _, _ in mail]
+    folders = {
+        name: _contents(held) for name, held in by_folder.items() if name and len(held) >= FEWEST_MESSAGES
+    }
+    lasting = {name: each for name, each in folders.items() if each.end - each.start >= SHORTEST_SPAN}
+    swept = set()
+    for name, each in lasting.items():
+        meanwhile = bisect_right(times, each.end) - bisect_left(times, each.start)
+        inside = sum(each.start <= arrived <= each.end for arrived, _ in by_folder[name])
+        if _is_mixed(each.streams) and inside >= NEARLY_ALL * meanwhile:
+            swept.add(name)
+    # Beside folders for topics, a sweep takes only the rest, and the same firms' mail goes on in the next.
+    mixed = {name: each for name, each in lasting.items() if _is_mixed(each.domains)}
+    for (name, one), (other_name, other) in combinations(mixed.items(), 2):
+        if (one.end < other.start or other.end < one.start) and _share_senders(one, other):
+            swept |= {name, other_name}
+    return swept
+
+
+def _contents(held: list[tuple[float, str]]) -> _Contents:
+    strays = len(held) // STRAYS
+    streams = [stream for _, stream in held]
+    domains = Counter(stream.rpartition("@")[2] for stream in streams)
+    return _Contents(held[strays][0], held[-1 - strays][0], Counter(streams), domains)
+
+
+def _is_mixed(sources: Counter[str]) -> bool:
+    return len(sources) >= FEWEST_SOURCES and max(sources.values()) <= LARGEST_SOURCE * sources.total()
+
+
+def _share_senders(one: _Contents, other: _Contents) -> bool:
+    return all(
+        sum(count for stream, count in ours.items() if stream in theirs) >= LARGEST_SOURCE * ours.total()
+        for ours, theirs in ((one.streams, other.streams), (other.streams, one.streams))
+    )

@@ -1,0 +1,68 @@
+"""Which of the person's folders new mail may go to: no sweep of the inbox, and none of a past period."""
+
+from foldwise.app.accounts import Account
+from foldwise.app.folders import change_role, hand_over
+from foldwise.app.reading.successors import find_successors
+from foldwise.app.reading.swept_folders import find_swept
+from foldwise.durations import DAY
+from foldwise.mailboxes.protocol import Role
+
+FEWEST_REORGANISED = 10
+
+
+def survey_folders(account: Account, now: float) -> list[str]:
+    """Once a day, and when folders have come or gone. Gives notices for the person."""
+    store = account.store
+    if abs(now - store.state.surveyed_at) < DAY:
+        return []
+    with store.db.transaction():
+        store.state.surveyed_at = now
+        return _archive_sweeps(account) + _follow_periods(account, now)
+
+
+def find_reorganised(account: Account) -> set[tuple[str, str]]:
+    """From and to which folders the person has moved their own filings wholesale, or all that was there."""
+    store = account.store
+    moved = [row for row in store.places.changes_of_folder() if row[2] >= FEWEST_REORGANISED]
+    if not moved:
+        return set()
+    sizes = store.places.count_by_folder()
+    emptied = {folder.name for folder in store.folders.all() if folder.id not in sizes}
+    return {(old, new) for old, new, _, taught in moved if taught >= FEWEST_REORGANISED or old in emptied}
+
+
+def _archive_sweeps(account: Account) -> list[str]:
+    store, profile = account.store, account.profile
+    before, roles = set(store.state.swept), {folder.name: folder.role for folder in store.folders.all()}
+    chosen = {*profile.modes, *(rule.folder for rule in profile.rules)}
+    # Once mail lies in the inbox, a sweep no longer holds nearly all; it is an archive none the less.
+    found = {name for name in find_swept(store.places.received()) if roles.get(name) == Role.OWN}
+    swept = (before | found).intersection(roles) - chosen
+    for name in (swept ^ before).intersection(roles):
+        change_role(account, name, Role.ARCHIVE if name in swept else Role.OWN)
+    store.state.swept = sorted(swept)
+    return [
+        f"{name} holds all sorts of mail from one stretch of time, so it counts as an archive, and nothing is"
+        f" filed there. If it is one of your folders, set it to auto with `foldwise folders`."
+        for name in sorted(swept - before)
+    ]
+
+
+def _follow_periods(account: Account, now: float) -> list[str]:
+    store, profile = account.store, account.profile
+    newest = {
+        name: at for name, at in store.folders.newest_arrivals().items() if not profile.is_tray((name,))
+    }
+    before, successors = store.state.successors, find_successors(newest, now)
+    if successors == before:
+        return []
+    store.state.successors, store.state.relearn = successors, True
+    if store.state.synced_at is None:
+        return []
+    retired = {old: new for old, new in successors.items() if old not in before}
+    for old, new in retired.items():
+        hand_over(account, old, new)
+    return [
+        f"What was learned for {old} now counts for {new}, where such mail goes."
+        for old, new in retired.items()
+    ]
