@@ -11,13 +11,13 @@ import tempfile
 from bench.provider.daemon import LEARNED, MEGABYTE, mail_of, size_on_disk
 from foldwise.app.judging import classify
 from foldwise.provider.cache import open_or_create
-from foldwise.provider.event_lessons import hear, read_message
-from foldwise.provider.events import INBOX, Event, Kind
+from foldwise.provider.event_lessons import learn_events, read_message
+from foldwise.provider.events import INBOX, Action, Event
 
 
 def tell(account, at, raw, **fields):
     event = Event.of({"account": account.name, **fields}, at)
-    hear(account, [(event, read_message(raw, at, event.kind))], {})
+    learn_events(account, [(event, read_message(raw, at, event.action))], {})
     return size_on_disk(account.directory)
 
 
@@ -25,7 +25,7 @@ def grow(mailbox):
     with open_or_create(mailbox, 0.02) as account:
         filed, sizes = 0, []
         for at, wanted, raw in mail_of(mailbox)[:LEARNED]:
-            verdict = classify(account, read_message(raw, at, Kind.DELIVERED), at)
+            verdict = classify(account, read_message(raw, at, Action.DELIVERED), at)
             folder = verdict.folder or INBOX
             filed += verdict.filed
             sizes.append(tell(account, at, raw, event="delivered", folder=folder))

@@ -9,7 +9,7 @@ from foldwise.app.accounts import create_account, open_account
 from foldwise.app.teaching import describe, teaching
 from foldwise.errors import FoldwiseError
 from foldwise.provider.cache import open_or_create
-from foldwise.provider.event_lessons import hear, read_message
+from foldwise.provider.event_lessons import learn_events, read_message
 from foldwise.provider.events import Event
 from foldwise.store.database import Damaged
 from foldwise.store.features import BLOCK
@@ -25,8 +25,8 @@ class Server:
     def tell(self, event, raw, folder, *, after=60, **fields):
         self.now += after
         event = Event.of({"account": "ann", "event": event, "folder": folder, **fields}, self.now)
-        self.told.append((event, read_message(raw, self.now, event.kind)))
-        hear(self.account, self.told[-1:], {})
+        self.told.append((event, read_message(raw, self.now, event.action)))
+        learn_events(self.account, self.told[-1:], {})
         return raw
 
     def file_bill(self):
@@ -102,7 +102,7 @@ def test_hearing_everything_again_after_a_crash_changes_nothing(server):
     server.tell("missing", server.tell("delivered", usual_mail("Büro/Plans"), "Büro/Plans"), "Büro/Plans")
     server.tell("flagged", server.file_bill(), "Bills", read="true")
     records = server.account.model.sorter().records()
-    hear(server.account, server.told, {})
+    learn_events(server.account, server.told, {})
     assert server.account.model.sorter().records() == records
     assert server.outcomes_in_a_week() == ["corrected", "corrected", "confirmed"]
 

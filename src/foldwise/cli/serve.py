@@ -26,6 +26,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
     "--queue", type=click.IntRange(1), default=256, show_default=True, help="The most requests that may wait."
 )
 @click.option("--budget", type=Budget(), default="2%", show_default=True, help="For accounts that are new.")
+@click.option("--kinds", is_flag=True, help="File by kind, in every account that is not switched off.")
 def command(
     socket: Path | None,
     group: str | None,
@@ -35,6 +36,7 @@ def command(
     memory: int,
     queue: int,
     budget: float,
+    kinds: bool,
 ) -> None:
     """Sort for many accounts at delivery.
 
@@ -66,5 +68,6 @@ def command(
         memory=memory * MEGABYTE,
         queue=queue,
         budget=budget,
+        kinds=kinds,
         ready=lambda: say(f"Listening on {address}"),
     )

@@ -27,7 +27,7 @@ class _Line:
     length: int = 0
 
 
-class Turns:
+class AccountQueue:
     def __init__(self, longest: int) -> None:
         self.length, self._longest = 0, longest
         self._lines: dict[str, _Line] = {}

@@ -47,9 +47,10 @@ class Api:
         return Starlette(routes=routes, exception_handlers={HTTPException: lambda _, error: _failure(error)})
 
     async def _classify(self, request: Request, fields: Fields) -> Response:
-        only(fields, "receipt")
+        only(fields, "receipt", "has")
         name, receipt = account_in(fields), fields.get("receipt", "")
-        verdict = await self._daemon.classify(name, await self._message(request, name), receipt)
+        existing = fields.get("has", "").split(",")
+        verdict = await self._daemon.classify(name, await self._message(request, name), receipt, existing)
         folder = {"Foldwise-Folder": quote(verdict.folder)} if verdict.filed else None
         return Response(None, 204, folder) if receipt else JSONResponse(verdict.as_json(), headers=folder)
 
@@ -80,7 +81,7 @@ class Api:
         too_large = HTTPException(413, f"Send {LARGEST_BODY >> 20} MB at most; the first 128 KB are enough.")
         if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
             raise too_large
-        self._daemon.turns.check_room(name)
+        self._daemon.queue.check_room(name)
         start, size = b"", 0
         try:
             async with asyncio.timeout(BODY_SECONDS):

@@ -8,15 +8,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import NamedTuple
-
-import polars as pl
+from typing import TYPE_CHECKING, NamedTuple
 
 from foldwise.app.accounts import Account
-from foldwise.app.outlook.event_table import events_of
 from foldwise.app.sync import sync
 from foldwise.errors import FoldwiseError
-from foldwise.forecasting.tables.writing import replacing, write_table
 from foldwise.forecasting.workers import Workers
 from foldwise.mailboxes.maildir import Maildir
 from foldwise.mailboxes.maildir_names import find_folders
@@ -26,6 +22,9 @@ from foldwise.provider.cache import open_or_create
 from foldwise.provider.setup_errors import trying_to
 from foldwise.provider.users import User
 from foldwise.store.files import accounts_directory, make_private_directory
+
+if TYPE_CHECKING:
+    from foldwise.app.outlook.event_table import By
 
 FEWEST_PARTS = 64
 LARGEST_PART = 50  # Users. A part's arrivals are in memory together.
@@ -45,6 +44,7 @@ class _Job(NamedTuple):
     now: float
     budget: float
     events: Path | None
+    by: "By"
 
 
 class _ServedMaildir(Maildir):
@@ -60,7 +60,13 @@ class _ServedMaildir(Maildir):
 
 
 def learn_users(
-    users: Sequence[User], workers: Workers, now: float, *, budget: float, events: Path | None = None
+    users: Sequence[User],
+    workers: Workers,
+    now: float,
+    *,
+    budget: float,
+    events: Path | None = None,
+    by: "By" = "folder",
 ) -> Learned:
     """With `events`, that folder gets every arrival, in one Parquet file for each part of the users."""
     if events and events.exists() and any(events.iterdir()):
@@ -71,9 +77,13 @@ def learn_users(
     with ExitStack() as stack:
         with trying_to(f"write to {accounts}"):
             marker = stack.enter_context(NamedTemporaryFile(dir=accounts, prefix=".learning-"))
-        if draft := events and stack.enter_context(replacing(events.absolute())):
+        draft = None
+        if events:
+            from foldwise.forecasting.tables.writing import replacing
+
+            draft = stack.enter_context(replacing(events.absolute()))
             draft.mkdir(0o700)
-        job = _Job(Path(marker.name), now, budget, draft)
+        job = _Job(Path(marker.name), now, budget, draft, by)
         return _total(list(workers.map("Learning users", partial(_learn_part, job), parts)))
 
 
@@ -81,7 +91,7 @@ def _learn_part(job: _Job, part: tuple[int, Sequence[User]]) -> Learned:
     number, users = part
     if not job.marker.exists() or (job.events and not job.events.exists()):
         raise FoldwiseError(f"Every worker must see {job.marker.parent}, and any --events, at the same path.")
-    learned, tables = [], []
+    learned, names = [], []
     with _home(job.marker.parent.parent):
         for user in users:
             try:
@@ -91,13 +101,14 @@ def _learn_part(job: _Job, part: tuple[int, Sequence[User]]) -> Learned:
                     synced = sync(account, job.now)
                     account.model.save_if_due()
                     account.store.features.compress()
-                    if job.events:
-                        tables.append(events_of(account))
                 learned.append(Learned(1, synced.read, synced.unreadable, {}))
+                names.append(user.name)
             except (FoldwiseError, OSError) as error:
                 learned.append(Learned(0, 0, 0, {user.name: str(error)}))
-    if job.events and tables:
-        write_table(pl.concat(tables).lazy(), job.events / f"part-{number:06}.parquet")
+        if job.events and names:
+            from foldwise.app.outlook.event_table import write_events
+
+            write_events(names, job.by, job.events / f"part-{number:06}.parquet")
     return _total(learned)
 
 

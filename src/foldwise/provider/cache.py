@@ -1,12 +1,14 @@
 """The accounts that are open, with their models in memory. Those unused for longest make way."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account, account_exists, create_account, open_account
+from foldwise.app.tidy.delivery import follow_default
 from foldwise.provider.events import Refused
 
 MEGABYTE = 1 << 20
@@ -32,8 +34,9 @@ class _Resident(NamedTuple):
 class AccountCache:
     """For several threads, each with another account. One that is in use is never closed."""
 
-    def __init__(self, memory: int, most_open: int, budget: float) -> None:
-        self.memory, self._most_open, self._budget = memory, most_open, budget
+    def __init__(self, memory: int, most_open: int, budget: float, *, kinds: bool = False) -> None:
+        """`budget` is for new accounts, and `kinds` for all that have not been switched on or off."""
+        self.memory, self._most_open, self._budget, self._kinds = memory, most_open, budget, kinds
         self.size = self.loads = 0
         self._idle: OrderedDict[str, _Resident] = OrderedDict()
         self._guard = threading.Lock()
@@ -48,6 +51,8 @@ class AccountCache:
     def use(self, name: str, *, create: bool = False) -> Iterator[Account]:
         resident = self._take(name) or self._open(name, create)
         try:
+            if not resident.account.profile.location:
+                follow_default(resident.account, self._kinds, time.time())
             yield resident.account
             stored = resident.account.store.steps.snapshot_size()
         except BaseException:

@@ -1,47 +1,47 @@
-"""Turns a mail server's events into what the teaching functions take. Hearing one twice changes nothing."""
+"""Turns a mail server's events into lessons. Learning one twice changes nothing."""
 
 from collections.abc import Mapping, Sequence
 
 from foldwise.app.accounts import Account
 from foldwise.app.folders import drop_folder
 from foldwise.app.judging import Ground, Verdict, judge
-from foldwise.app.moving import abandon
+from foldwise.app.moving import abandon, record_filing
 from foldwise.app.sort import Judged, keep_verdicts
 from foldwise.app.sync import mostly_imported
-from foldwise.app.sync.scanning import FEWEST_SKIMMED
 from foldwise.app.teaching import NOWHERE, Lessons, remember, teaching
+from foldwise.app.teaching.skimming import FEWEST_SKIMMED, GLANCE
 from foldwise.app.whereabouts import Whereabouts
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
 from foldwise.mail.parsing import parse_message
 from foldwise.mailboxes.protocol import Role
-from foldwise.provider.events import INBOX, Event, Kind
+from foldwise.provider.events import INBOX, Action, Event
 from foldwise.sorting.decision import Decision, Reason
-from foldwise.store.journal import Move, Mover, Outcome
+from foldwise.store.journal import Outcome
 from foldwise.store.messages import Mail
 
-GLANCE = 1.0  # Seconds. Messages marked read this soon after one another were not read.
 
-
-def read_message(raw: bytes, now: float, kind: Kind) -> Message:
+def read_message(raw: bytes, now: float, action: Action) -> Message:
     message = parse_message(raw, now)
-    if kind is Kind.DELIVERED:
+    if action is Action.DELIVERED:
         message.arrived = now  # Its sender could forge any other time, and so dodge the limit on bursts.
     return message
 
 
-def hear(account: Account, heard: Sequence[tuple[Event, Message]], offered: Mapping[str, Verdict]) -> None:
+def learn_events(
+    account: Account, events: Sequence[tuple[Event, Message]], pending: Mapping[str, Verdict]
+) -> None:
     """One durable transaction. Raises `Busy` at once if another process is working on the account.
 
-    `offered` has the verdicts on messages that were filed, by identity, as far as they are known.
+    `pending` has the verdicts on messages that were filed, by identity, as far as they are known.
     """
     with account.lock(patience=0):
         state, imported = account.store.state, 0
-        with account.store.db.transaction():
-            for event, message in heard:
+        with account.store.journal.together():
+            for event, message in events:
                 if event.role not in (Role.DRAFTS, Role.VIEW) and not is_digest(message):
                     with teaching(account, event.at) as lessons:
-                        _Hearing(account, lessons, event).about(message, offered.get(message.identity))
+                        _EventLesson(account, lessons, event).about(message, pending.get(message.identity))
                     imported += lessons.found_filed
             if imported:
                 state.imported = imported = imported + state.imported
@@ -50,10 +50,10 @@ def hear(account: Account, heard: Sequence[tuple[Event, Message]], offered: Mapp
             account.model.relearn()
             state.imported = 0
         account.model.sorter()  # The cache counts it as loaded, and the next decision need not catch up.
-        _tidy(account)
+        _compact(account)
 
 
-def _tidy(account: Account) -> None:
+def _compact(account: Account) -> None:
     store = account.store
     before = store.steps.snapshot_step()
     account.model.save_if_due()
@@ -63,28 +63,28 @@ def _tidy(account: Account) -> None:
         store.db.empty_log()
 
 
-class _Hearing:
+class _EventLesson:
     def __init__(self, account: Account, lessons: Lessons, event: Event) -> None:
         self._account, self._store, self._lessons, self._event = account, account.store, lessons, event
 
-    def about(self, message: Message, offered: Verdict | None) -> None:
+    def about(self, message: Message, pending: Verdict | None) -> None:
         event = self._event
         mail = self._store.messages.find(message.identity) or remember(self._account, message)
-        if event.kind is Kind.MISSING:
+        if event.action is Action.MISSING:
             if not self._store.folders.was_dropped(event.folder):
                 drop_folder(self._account, event.folder)
             self._take_back_filing(mail)
             return
         self._know_folder()
-        if event.kind is Kind.DELIVERED:
+        if event.action is Action.DELIVERED:
             if event.role is Role.OWN:
-                self._filed(mail, offered)
+                self._filed(mail, pending)
             elif mail.role == NOWHERE:
                 self._arrive_in_inbox(mail)
             return
-        if (event.folder if event.kind is Kind.FLAGGED else event.source) == INBOX and not event.deleted:
+        if (event.folder if event.action is Action.FLAGGED else event.source) == INBOX and not event.deleted:
             self._take_back_filing(mail)
-        if event.kind is Kind.MOVED or mail.role == NOWHERE:
+        if event.action is Action.MOVED or mail.role == NOWHERE:
             self._lessons.observe(mail, Whereabouts(event.role, (event.folder,), event.read, event.flagged))
         elif event.folder in mail.folders:  # Otherwise it is the copy that a client is about to delete.
             self._reflagged(mail)
@@ -105,21 +105,18 @@ class _Hearing:
         keep_verdicts(self._account, [Judged(mail, verdict)], self._store.knowledge(), self._event.at)
         self._lessons.observe(mail, Whereabouts(Role.INBOX, (INBOX,)))
 
-    def _filed(self, mail: Mail, offered: Verdict | None) -> None:
+    def _filed(self, mail: Mail, pending: Verdict | None) -> None:
         folder, now = self._event.folder, self._event.at
         # A bulk run may have found it in its folder first, and taken it for the person's choice.
         if mail.folders not in ((), (folder,)) or self._store.journal.filing_of(mail.identity):
             return
-        verdict = offered or judge(self._account, mail, self._account.model.features(mail), now)
+        verdict = pending or judge(self._account, mail, self._account.model.features(mail), now)
         if verdict.folder != folder:  # Something was learned between the decision and this report.
             chance = dict(verdict.candidates).get(folder, 0.0)
-            decision = Decision(folder, chance, Reason.SAFE)
-            verdict = verdict._replace(reason=Reason.SAFE, why="It was filed at delivery.", decision=decision)
-        mover = Mover.RULE if verdict.reason is Ground.RULE else Mover.SORTER
-        move = Move(mail.identity, now, INBOX, folder, mover, verdict.why, verdict.confidence)
-        self._lessons.filed(mail, self._store.journal.enter(move._replace(outcome=Outcome.UNSEEN)))
-        if verdict.decision:
-            self._account.model.note(mail, verdict.decision, now, moved=True)
+            guess = Decision(folder, chance, Reason.SAFE)
+            verdict = Verdict(folder, Reason.SAFE, "It was filed at delivery.", folder, guess)
+        decision = None if verdict.reason is Ground.KIND else verdict.decision
+        record_filing(self._account, self._lessons, mail, verdict.as_move(mail, INBOX, now), decision)
 
     def _take_back_filing(self, mail: Mail) -> None:
         """It is in the inbox, and nobody moved it there: the server could not do as it was told."""
@@ -127,7 +124,7 @@ class _Hearing:
         if filing and filing.outcome is Outcome.UNSEEN and mail.folders == (filing.target,) and not mail.read:
             abandon(self._account, mail, filing)
             mail.role, mail.folders, mail.pinned = NOWHERE, (), False
-        elif mail.role != NOWHERE or self._event.kind is not Kind.MISSING:
+        elif mail.role != NOWHERE or self._event.action is not Action.MISSING:
             return
         self._arrive_in_inbox(mail)
 

@@ -19,7 +19,7 @@ class Refused(FoldwiseError):
     """A request that makes no sense."""
 
 
-class Kind(StrEnum):
+class Action(StrEnum):
     MOVED = "moved"  # The person put it in `folder`.
     FLAGGED = "flagged"  # Its flags changed, in `folder`.
     DELIVERED = "delivered"  # It arrived, and went to the inbox or to the folder that Foldwise chose.
@@ -29,7 +29,7 @@ class Kind(StrEnum):
 class Event(NamedTuple):
     account: str
     at: float
-    kind: Kind
+    action: Action
     folder: str
     role: Role
     source: str = ""  # Where it was before, if the server knows.
@@ -41,15 +41,15 @@ class Event(NamedTuple):
     def of(cls, fields: dict[str, str], at: float) -> Self:
         only(fields, "event", "folder", "role", "source", "read", "flagged", "deleted")
         folder = _name(fields, "folder", LONGEST_FOLDER)
-        kind, role = _choice(fields, "event", Kind.MOVED), _choice(fields, "role", role_of(folder))
-        delivered_to_inbox = kind is Kind.DELIVERED and role is Role.INBOX
-        if kind in (Kind.DELIVERED, Kind.MISSING) and role is not Role.OWN and not delivered_to_inbox:
+        action, role = _choice(fields, "event", Action.MOVED), _choice(fields, "role", role_of(folder))
+        delivered_to_inbox = action is Action.DELIVERED and role is Role.INBOX
+        if action in (Action.DELIVERED, Action.MISSING) and role is not Role.OWN and not delivered_to_inbox:
             raise Refused(f"Foldwise never files mail in {folder}.")
         source = fields.get("source", "")
         return cls(
             account_in(fields),
             at,
-            kind,
+            action,
             INBOX if role is Role.INBOX else folder,
             role,
             INBOX if role_of(source) is Role.INBOX else source,

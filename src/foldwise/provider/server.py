@@ -95,14 +95,14 @@ def serve(
     memory: int,
     queue: int,
     budget: float,
+    kinds: bool,
     ready: Callable[[], None],
 ) -> None:
     _tame_allocator()
     files = _raise_file_limit()
     connections = min(CONNECTIONS_PER_PLACE * queue + 16, files // 4)
-    daemon = Daemon(
-        AccountCache(memory, (files - connections - 100) // FILES_PER_ACCOUNT, budget), queue, spool
-    )
+    cache = AccountCache(memory, (files - connections - 100) // FILES_PER_ACCOUNT, budget, kinds=kinds)
+    daemon = Daemon(cache, queue, spool)
     config = uvicorn.Config(
         Api(daemon, access).application(),
         http=CallerAwareHttp if access.system_users else BoundedHttp,
@@ -127,11 +127,11 @@ def serve(
 
     async def run() -> None:
         async with asyncio.TaskGroup() as tasks:
-            intake = tasks.create_task(daemon.intake.run()) if daemon.intake else None
+            reading = tasks.create_task(daemon.spool_reader.run()) if daemon.spool_reader else None
             ready()
             await server.serve([listener])
-            if intake:
-                intake.cancel()
+            if reading:
+                reading.cancel()
 
     try:
         uvloop.run(run())

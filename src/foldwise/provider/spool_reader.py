@@ -11,12 +11,12 @@ from itertools import islice, takewhile
 from foldwise.errors import FoldwiseError
 from foldwise.mail.limits import Unreadable
 from foldwise.mailboxes.protocol import Role
-from foldwise.provider.account_queue import THREADS, Overloaded, Turns
+from foldwise.provider.account_queue import THREADS, AccountQueue, Overloaded
 from foldwise.provider.cache import AccountCache
-from foldwise.provider.event_lessons import hear, read_message
-from foldwise.provider.events import Kind
+from foldwise.provider.event_lessons import learn_events, read_message
+from foldwise.provider.events import Action
 from foldwise.provider.metrics import Metrics
-from foldwise.provider.pending_filings import Offers
+from foldwise.provider.pending_filings import PendingFilings
 from foldwise.provider.spool import KEPT_FOR, LITTER_AFTER, Spool, Spooled
 from foldwise.store.files import Busy
 
@@ -31,12 +31,17 @@ LONGEST_WAIT = 0.5  # Of a decision, for earlier reports. The hook itself waits 
 log = logging.getLogger("foldwise.serve")
 
 
-class Intake:
+class SpoolReader:
     def __init__(
-        self, spool: Spool, cache: AccountCache, turns: Turns, metrics: Metrics, offers: Offers
+        self,
+        spool: Spool,
+        cache: AccountCache,
+        queue: AccountQueue,
+        metrics: Metrics,
+        pending: PendingFilings,
     ) -> None:
-        self._spool, self._cache, self._turns, self._metrics = spool, cache, turns, metrics
-        self._offers = offers
+        self._spool, self._cache, self._queue, self._metrics = spool, cache, queue, metrics
+        self._pending = pending
         self._learning: dict[str, asyncio.Task[None]] = {}
         self._resting_until: dict[str, float] = {}
 
@@ -54,7 +59,7 @@ class Intake:
             except OSError as error:
                 log.error("Cannot use %s: %s.", self._spool.directory, error.strerror)
                 await asyncio.sleep(RETRY_AFTER)
-            self._offers.expire(time.time())
+            self._pending.expire(time.time())
             self._resting_until = {name: until for name, until in self._resting_until.items() if until > now}
             self._learn_more()
             await asyncio.sleep(min(POLL + 10 * (time.monotonic() - now), 1))
@@ -78,9 +83,9 @@ class Intake:
     def _bears_on_decisions(self, spooled: Spooled) -> bool:
         """A correction does, and so does a filing that the limit on bursts does not count yet."""
         event = spooled.event
-        if event.kind is Kind.DELIVERED:
-            return event.role is not Role.INBOX and (event.account, spooled.name) not in self._offers
-        return event.kind is not Kind.FLAGGED
+        if event.action is Action.DELIVERED:
+            return event.role is not Role.INBOX and (event.account, spooled.name) not in self._pending
+        return event.action is not Action.FLAGGED
 
     def _learn_more(self) -> None:
         """Half of the threads stay free for decisions."""
@@ -97,7 +102,7 @@ class Intake:
     async def _learn(self, name: str) -> None:
         batch = list(islice(self._spool.waiting[name], BATCH))
         try:
-            await self._turns.take(name, partial(self._hear, name, batch))
+            await self._queue.take(name, partial(self._learn_batch, name, batch))
             self._spool.forget(name, len(batch))
         except (Overloaded, Busy):
             self._resting_until[name] = time.monotonic() + RETRY_AFTER
@@ -115,28 +120,28 @@ class Intake:
             del self._learning[name]
         self._learn_more()
 
-    def _hear(self, name: str, batch: list[Spooled]) -> None:
+    def _learn_batch(self, name: str, batch: list[Spooled]) -> None:
         try:
-            heard = []
+            events = []
             for spooled in batch:
                 event = spooled.event
                 with suppress(Unreadable):
-                    heard.append((event, read_message(self._spool.message(spooled), event.at, event.kind)))
-            if heard:
+                    events.append((event, read_message(self._spool.message(spooled), event.at, event.action)))
+            if events:
                 with self._cache.use(name, create=True) as account:
-                    hear(account, heard, self._offers.verdicts(name))
+                    learn_events(account, events, self._pending.verdicts(name))
         except (FoldwiseError, OSError):
             raise
         except Exception:
             # One report must not hold up the account for ever, nor take others with it.
             if len(batch) > 1:
                 for spooled in batch:
-                    self._hear(name, [spooled])
+                    self._learn_batch(name, [spooled])
             else:
                 log.exception("A report for %r could not be learned, and was dropped.", name)
                 self._metrics.dropped.inc()
         else:
-            for event, _ in heard:
-                self._metrics.events.labels(event.kind).inc()
-        self._offers.close(name, [spooled.name for spooled in batch])
+            for event, _ in events:
+                self._metrics.events.labels(event.action).inc()
+        self._pending.close(name, [spooled.name for spooled in batch])
         self._spool.remove(batch)

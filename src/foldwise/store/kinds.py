@@ -75,10 +75,14 @@ def filings_by_kind(store: Store, folder: str, after: int, other_kinds: Collecti
     return list(map(Filing._make, rows))
 
 
+def last_move(store: Store) -> int:
+    return int(store.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'moves'") or 0)
+
+
 def reserve_batch(store: Store) -> int:
     """A number that no move and no other batch will get, and that is below those of all later moves."""
     with store.db.transaction():
-        number: int = (store.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'moves'") or 0) + 1
+        number = last_move(store) + 1
         store.db.run("DELETE FROM sqlite_sequence WHERE name = 'moves'")
         store.db.run("INSERT INTO sqlite_sequence VALUES ('moves', ?)", number)
     return number

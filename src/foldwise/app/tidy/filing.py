@@ -8,6 +8,7 @@ from foldwise.app.tidy.choices import ROW_OF, Choices, choices_of
 from foldwise.app.tidy.pausing import is_paused
 from foldwise.app.tidy.series import SenderMail, sender_key, untagged
 from foldwise.kinds.kind import MOVE_CONFIDENCE, STAYING_KINDS, Classified, Kind
+from foldwise.mailboxes.protocol import Role
 from foldwise.sorting.decision import LEAVE, Teacher
 from foldwise.store.kinds import from_address, from_list
 from foldwise.store.messages import Mail
@@ -92,6 +93,9 @@ def folder_by_kind(account: Account, mail: Mail) -> tuple[str, str] | None:
     classified = sender.kinds[-1]
     placed = place(choices, sender, mail.subject, classified)
     if isinstance(placed, Stay) or not placed.folder:
+        return None
+    # Where there is a mailbox, the verdict says that the folder has gone. At delivery most have never had it.
+    if not account.profile.location and account.store.folders.role_of(placed.folder) != Role.OWN:
         return None
     if placed.by_kind and is_paused(account, choices, classified.kind):
         return None

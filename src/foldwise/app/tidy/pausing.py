@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from foldwise.app.accounts import Account
 from foldwise.app.tidy.choices import ROW_OF, Choices, choices_of
 from foldwise.app.tidy.series import sender_key
 from foldwise.app.wording import percent
 from foldwise.kinds.kind import Kind
-from foldwise.store.kinds import Filing, filings_by_kind
+from foldwise.store.kinds import Filing, filings_by_kind, last_move
 
 RECENT = 100  # Moves. A large pile that went well must not pay for new mistakes.
 # A correction settles its series, so taking back the rest of that series is no new mistake; and one
@@ -29,11 +30,19 @@ def paused_kinds(account: Account, choices: Choices) -> list[Kind]:
     return [kind for kind in ROW_OF if choices.filing and is_paused(account, choices, kind)]
 
 
+def resumed(account: Account, choices: Choices) -> Choices:
+    """Each kind that has paused starts a new record."""
+    paused = [kind for kind in ROW_OF if is_paused(account, choices, kind)]
+    fresh = dict.fromkeys(map(str, paused), last_move(account.store))
+    return replace(choices, resumed_after=choices.resumed_after | fresh)
+
+
 def pause_notices(account: Account) -> list[str]:
     choices = choices_of(account)
+    command = "tidy" if account.profile.location else "provider kinds NAME on"
     return [
         f"Filing {kind} mail in {choices.folders[ROW_OF[kind]]} has paused, because your corrections passed"
-        f" the budget of {percent(account.profile.budget, 1)}. `foldwise tidy` starts it again."
+        f" the budget of {percent(account.profile.budget, 1)}. `foldwise {command}` starts it again."
         for kind in paused_kinds(account, choices)
     ]
 

@@ -9,8 +9,8 @@ from foldwise.app.folders import create_folder
 from foldwise.app.moving import Planned, move_all
 from foldwise.app.status import recording_trouble
 from foldwise.app.sync import sync
-from foldwise.app.tidy.choices import Choices, Edits, choices_of, save_choices, start_filing, stop_filing
-from foldwise.app.tidy.pausing import paused_kinds
+from foldwise.app.tidy.choices import Edits, choices_of, save_choices, start_filing, stop_filing
+from foldwise.app.tidy.pausing import resumed
 from foldwise.app.tidy.plan import Plan, make_plan
 from foldwise.app.undo import Undone, undo
 from foldwise.errors import FoldwiseError
@@ -40,7 +40,7 @@ def carry_out(account: Account, edits: Edits, now: float, report: Report = quiet
         rows = [row for row in plan.rows if not row.dropped]
         for folder in dict.fromkeys(row.folder for row in rows if not row.exists):
             create_folder(account, folder)
-        batch = _confirm(account, plan, edits, now)
+        batch = _confirm(account, plan, now)
         planned = [
             Planned(mail, Move(mail.identity, now, mail.folders[0], row.folder, Mover.KIND, why, sure, batch))
             for row in rows
@@ -66,22 +66,14 @@ def undo_tidy(account: Account, now: float, report: Report = quiet) -> Undone:
     return Undone([], [])
 
 
-def _confirm(account: Account, plan: Plan, edits: Edits, now: float) -> int:
+def _confirm(account: Account, plan: Plan, now: float) -> int:
     """Stores the choices before any mail moves. Gives the pile's batch."""
     with account.store.db.transaction():
-        before, number = choices_of(account), reserve_batch(account.store)
-        batches = [*before.batches, number] if plan.moving and not before.unfinished else before.batches
-        choices = replace(
-            before,
-            folders=before.folders | dict(plan.edits.folders),
-            kept=sorted(edits.kept),
-            resumed_after=before.resumed_after | _fresh_starts(account, before, number),
-            batches=batches,
-            unfinished=before.unfinished or plan.moving > 0,
-        )
-        start_filing(account, choices, now)
-    return batches[-1] if batches else number
-
-
-def _fresh_starts(account: Account, before: Choices, number: int) -> dict[str, int]:
-    return dict.fromkeys(paused_kinds(account, replace(before, filing=True)), number)
+        choices = resumed(account, choices_of(account))
+        if plan.moving and not choices.unfinished:
+            choices = replace(
+                choices, batches=[*choices.batches, reserve_batch(account.store)], unfinished=True
+            )
+        folders = choices.folders | dict(plan.edits.folders)
+        start_filing(account, replace(choices, folders=folders, kept=sorted(plan.kept)), now)
+    return max(choices.batches, default=0)

@@ -22,14 +22,10 @@ def command(name: str, output: Path, by: "By", as_json: bool) -> None:
 
     Each row has the account's name, a time, and a folder or a kind; no sender, subject or text.
     """
-    from foldwise.app.accounts import open_account
-    from foldwise.app.outlook.event_table import events_of
-    from foldwise.forecasting.tables.writing import write_table
+    from foldwise.app.outlook.event_table import write_events
 
-    with open_account(name) as account:
-        events = events_of(account, by)
-    write_table(events.lazy(), output)
+    count = write_events([name], by, output)
     if as_json:
-        print_json({"output": str(output), "events": len(events)})
+        print_json({"output": str(output), "events": count})
     else:
-        say(f"Wrote {len(events):,} arrivals to {output}.")
+        say(f"Wrote {count:,} arrivals to {output}.")

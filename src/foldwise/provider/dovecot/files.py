@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from foldwise.app.tidy.delivery import DELIVERY_FOLDERS
 from foldwise.errors import FoldwiseError
 from foldwise.mail.limits import READ_BYTES
 from foldwise.mailboxes.imap.names import SLASH_IN_A_NAME
@@ -44,6 +45,7 @@ def write_files(directory: Path, socket: Path, site: Site) -> Written:
         keep_trailing_newline=True,
     )
     templates.filters["perl"] = _perl_string
+    templates.filters["sieve"] = _sieve_string
     templates.globals.update(_hook_values(socket), site=site, directory=directory, programs=programs)
     written = Written(
         site.version,
@@ -74,6 +76,7 @@ def _hook_values(socket: Path) -> dict[str, object]:
     family = int(sockets.AF_UNIX)
     return {
         "hook": HOOK,
+        "kind_folders": DELIVERY_FOLDERS,
         "perl": program("perl"),
         "sieve_test": program("sieve-test"),
         "socket": socket,
@@ -98,6 +101,14 @@ def _perl_string(value: object) -> str:
     'Ann\'s $HOME'
     """
     return "'" + re.sub(r"['\\]", r"\\\g<0>", str(value)) + "'"
+
+
+def _sieve_string(value: str) -> str:
+    r"""
+    >>> print(_sieve_string("INBOX\\Lists"))
+    "INBOX\\Lists"
+    """
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
 
 
 def _compile(written: Written) -> None:

@@ -1,7 +1,7 @@
 #!{{ perl }}
 # Written by `foldwise provider dovecot`. Sieve runs it with a message on standard input:
 #
-#   deliver default|kept            prints the folder to file it in, or nothing
+#   deliver default|kept FOLDERS    prints the folder to file it in, or nothing; FOLDERS exist
 #   missing FOLDER                  that folder turned out not to exist
 #   moved|flagged FOLDER SOURCE FLAGS
 #
@@ -72,7 +72,7 @@ sub choose_in_time {
 sub ask_daemon {
     socket my $daemon, {{ af_unix }}, {{ sock_stream }}, 0 or die;
     connect $daemon, pack('H*', '{{ address_head }}') . $SOCKET . "\0" or die;
-    my $query = query(receipt => $unique);
+    my $query = query(receipt => $unique, has => $ARGV[2]);
     syswrite $daemon, "POST /classify?$query HTTP/1.0\r\nContent-Length: " . length($start) . "\r\n\r\n$start"
         or die;
     local $/ = "\r\n\r\n";

@@ -9,7 +9,13 @@ if not environment :is "vnd.dovecot.default-mailbox" "INBOX" { stop; }
 set "place" "default";
 if hasflag "\\Flagged" { set "place" "kept"; }
 
-if execute :pipe :output "folder" "{{ hook }}" ["deliver", "${place}"] {
+# No event tells of a folder that is still empty.
+set "has" "";
+{% for folder in kind_folders %}
+if mailboxexists {{ (site.prefix ~ folder) | sieve }} { set "has" "${has}{{ folder }},"; }
+{% endfor %}
+
+if execute :pipe :output "folder" "{{ hook }}" ["deliver", "${place}", "${has}"] {
     if string :is "${folder}" "" { stop; }
     if mailboxexists "${folder}" {
         fileinto "${folder}";
