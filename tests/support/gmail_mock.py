@@ -5,6 +5,7 @@ import re
 import shlex
 import socket
 import socketserver
+import time
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -55,6 +56,7 @@ class GmailMock(LoopbackServer):
         self.modseq = 1  # One for the whole account, so any change shows in every folder's status.
         self.commands = []
         self.over_limit = False
+        self.throttled_by = None  # Seconds by which each answer is then late.
 
     def add(self, raw, *labels, at=START):
         message = GmailMessage(raw.replace(b"\n", b"\r\n"), at, id=2**64 - 1 - len(self.messages))
@@ -97,6 +99,9 @@ class _Session(socketserver.BaseRequestHandler):
                 self.server.commands.append(command)
                 verb, *arguments = shlex.split(re.sub(r"^UID ", "UID_", command))
                 verdict = getattr(self, verb, lambda *_: "BAD Unknown command")(*arguments)
+                if self.server.throttled_by is not None and not verdict:
+                    time.sleep(self.server.throttled_by)
+                    verdict = "OK Success [THROTTLED]"
                 self.say(f"{tag} {verdict or 'OK Success'}")
 
     def say(self, line):
@@ -153,6 +158,10 @@ class _Session(socketserver.BaseRequestHandler):
         return self.say(f"* OK [HIGHESTMODSEQ {gmail.modseq}]")
 
     EXAMINE = SELECT
+
+    def IDLE(self):
+        self.say("+ idling")
+        self.lines.readline()
 
     def UNSELECT(self):
         self.label = None

@@ -5,6 +5,7 @@ import select
 import socket
 import socketserver
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -74,6 +75,7 @@ class Proxy(LoopbackServer):
         self.faults = []
         self.reworded_commands = []  # Each a pattern, and what takes its place.
         self.reworded_answers = []
+        self.latency = 0  # Seconds added to each command.
         self.connections = 0
         self.silenced = 0  # This many of the first connections pass nothing any more, and stay open.
 
@@ -131,6 +133,7 @@ class _Relay(socketserver.BaseRequestHandler):
         if match := COMMAND.fullmatch(line):
             tag, command = match[1], match[2].decode(errors="replace")
             self.server.commands.append(command)
+            time.sleep(self.server.latency)
             fault = next((fault for fault in self.server.faults if fault.strikes(command)), None)
         if fault and fault.reply:
             prefix = b"" if fault.reply.startswith("*") else tag + b" "

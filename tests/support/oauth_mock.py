@@ -33,6 +33,7 @@ class OAuthMock(LoopbackServer):
         self.rotates = False  # Microsoft replaces the refresh token at each use.
         self.consents = True
         self.down = False
+        self.refusal = None  # What every request for a token is answered with, and an HTTP status.
         self.polls_until_entered = 2
         self.authorized = {}
         self.requests = []
@@ -55,7 +56,7 @@ class OAuthMock(LoopbackServer):
         return grant
 
     def is_valid(self, token):
-        return self.expiry.get(token, 0) > time.time()
+        return self.expiry.get(token, 0) > time.time() and bool(self.grants)  # Revoking ends its tokens too.
 
     def token(self, form):
         self.requests.append(form)
@@ -108,8 +109,11 @@ class _Endpoints(BaseHTTPRequestHandler):
             self.send_error(503)
             return
         answer = getattr(self.server, self.path.strip("/"))(form)
+        status = 400 if "error" in answer else 200
+        if self.server.refusal and self.path == "/token":
+            answer, status = self.server.refusal
         body = json.dumps(answer).encode()
-        self.send_response(400 if "error" in answer else 200)
+        self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 import click
 
 from foldwise.errors import FoldwiseError
-from foldwise.mailboxes.imap.credentials import FILE_NAME, Credentials
+from foldwise.mail.printable import printable
+from foldwise.mailboxes.imap.credentials import Credentials, unencrypted_notice
 from foldwise.mailboxes.imap.location import is_imap, parse_location
 from foldwise.mailboxes.imap.providers import ISSUERS, provider_at
 
@@ -81,16 +82,14 @@ def sign_in(
 
 
 def say_where_kept(credentials: Credentials | None, directory: Path) -> None:
-    if credentials and credentials.secret and not credentials.in_keyring:
-        kept = "grant" if credentials.token_url else "password"
-        click.echo(f"No system keyring: the {kept} is in {directory / FILE_NAME}, for you alone.", err=True)
+    if notice := credentials and unencrypted_notice(credentials, directory):
+        click.echo(printable(notice), err=True)
 
 
 def _obtain_grant(
     credentials: Credentials, name: str, client_id: str | None, tenant: str, device: bool
 ) -> None:
     from foldwise.cli.browser import Browser
-    from foldwise.mail.printable import printable
     from foldwise.mailboxes.imap.oauth import grant_in_browser, grant_on_device
 
     def show_code(url: str, code: str) -> None:

@@ -154,3 +154,11 @@ def gmail(pose_as, oauth):
     pose_as("imap.gmail.com")
     with GmailMock(oauth.is_valid) as mock:
         yield mock
+
+
+@pytest.fixture
+def never():
+    """A socket that never becomes readable."""
+    one, other = socket.socketpair()
+    with one, other:
+        yield one

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from foldwise.mailboxes.imap import allowance, mailbox
+from foldwise.mailboxes.imap import allowance, connection, mailbox, waiting
 from foldwise.mailboxes.imap.errors import SignInFailed, Throttled
 from foldwise.mailboxes.imap.mailbox import open_imap
 from foldwise.mailboxes.protocol import MailboxError, Role
@@ -14,6 +14,7 @@ from tests.support.mail import raw_message
 from tests.support.mailbox_contract import GAS, WATER, contents, only_key
 from tests.support.servers import save_login
 
+NOT_UNDERSTOOD = "BAD Command Argument Error. 12"
 THROTTLED = "BAD Request is throttled. Suggested Backoff Time: {} milliseconds"
 
 
@@ -26,7 +27,9 @@ def at_gmail(gmail, tmp_path):
 @pytest.fixture
 def microsoft(make_rig, pose_as):
     pose_as("outlook.office365.com")
-    rig = make_rig(offer={"MOVE", "UIDPLUS", "IDLE", "NAMESPACE", "ID", "UNSELECT"})
+    rig = make_rig(offer={"MOVE", "UIDPLUS", "IDLE", "NAMESPACE", "ID", "UNSELECT", "ENABLE"})
+    rig.proxy.reworded_answers.append((rb" ENABLE ", rb" ENABLE IMAP4rev2 "))
+    rig.proxy.inject("LIST .* RETURN", reply=NOT_UNDERSTOOD, times=100)
     rig.client.create("Bills", "Calendar/Birthdays", "Sent Items")
     rig.client.add("INBOX", WATER)
     return rig
@@ -116,3 +119,45 @@ def test_authenticated_but_not_connected_passes(microsoft, command):
     connections = microsoft.proxy.connections
     assert contents(microsoft.mailbox, "INBOX")[0][0] == WATER
     assert microsoft.proxy.connections == connections + 1  # Only a new session gets over it.
+
+
+def test_revision_2_beside_revision_1_promises_nothing(microsoft):
+    assert "Bills" in [folder.name for folder in microsoft.mailbox.folders()]
+    assert microsoft.proxy.sent("LIST") == ['LIST "" "*"']
+
+
+def test_a_list_that_is_offered_but_refused_is_asked_plainly_from_then_on(rig):
+    rig.client.create("Bills", "Rubbish")
+    rig.proxy.inject("LIST .* RETURN", reply=NOT_UNDERSTOOD, times=100)
+    assert {folder.name: folder.role for folder in rig.mailbox.folders()}["Rubbish"] is Role.TRASH
+    rig.proxy.commands.clear()
+    assert all(folder.version for folder in rig.mailbox.folders())
+    assert rig.proxy.sent("LIST") == ['LIST "" "*"']
+
+
+def test_exchanges_bare_copyuid_line_is_understood(microsoft):
+    microsoft.proxy.reworded_answers.append((rb"\* OK (\[COPYUID [^\]]*\]).*\r", rb"\1\r"))
+    key = only_key(microsoft.mailbox, "INBOX")
+    assert microsoft.mailbox.move_many("INBOX", [key], "Bills") == {key: only_key(microsoft.mailbox, "Bills")}
+    assert microsoft.proxy.connections == 1
+
+
+def test_gmails_delayed_answers_are_awaited_and_it_is_asked_less(gmail, at_gmail, never, monkeypatch):
+    monkeypatch.setattr(connection, "QUICK_ANSWER_SECONDS", 0.01)
+    monkeypatch.setattr(waiting, "LOOK_SECONDS", 0.01)
+    monkeypatch.setattr(waiting, "SLOWED_SECONDS", 0.3)
+    gmail.add(WATER, "INBOX")
+    gmail.throttled_by = 0.03
+    assert contents(at_gmail, "INBOX")[0][0] == WATER
+    gmail.commands.clear()
+    assert at_gmail.await_mail(0.1, never) is False
+    assert gmail.commands == ['EXAMINE "INBOX"', "IDLE"]
+
+
+def test_a_connection_lost_while_throttled_is_not_made_again_at_once(rig):
+    rig.proxy.reworded_answers.append((rb"OK List completed.*\r", rb"OK Success [THROTTLED]\r"))
+    rig.mailbox.folders()
+    rig.proxy.inject("EXAMINE")
+    with pytest.raises(Throttled):
+        rig.mailbox.entries("INBOX")
+    assert rig.proxy.connections == 1

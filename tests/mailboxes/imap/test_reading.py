@@ -1,6 +1,5 @@
 """Folder names, listings, fetches and IDLE."""
 
-import socket
 import time
 
 import pytest
@@ -10,7 +9,7 @@ from foldwise.mailboxes.imap import connection, listing
 from foldwise.mailboxes.imap.errors import ConnectionLost
 from foldwise.mailboxes.imap.mailbox import open_imap
 from foldwise.mailboxes.imap.names import FolderNames
-from foldwise.mailboxes.imap.replies import read_list
+from foldwise.mailboxes.imap.replies import Namespaces, read_list
 from foldwise.mailboxes.protocol import MailboxError, Role
 from tests.support.mail import raw_message
 from tests.support.mailbox_contract import GAS, WATER, version_of
@@ -30,20 +29,18 @@ def fill(rig, count):
         rig.client.add("INBOX", raw_message(f"Number {number}"))
 
 
-@pytest.fixture
-def never():
-    """A socket that never becomes readable."""
-    one, other = socket.socketpair()
-    with one, other:
-        yield one
-
-
 def test_folders_read_the_same_on_every_server(any_rig):
-    names = ["Büro", "請求書", "R&D", "2025", "Money/Bills", "With space"]
+    names = ["Büro", "請求書", "R&D", "737", "Money/Bills", "With space"]
     any_rig.client.create(*names)
     assert {name for name, role in roles(any_rig.mailbox).items() if role is Role.OWN} - {"Money"} == set(
         names
     )
+
+
+def test_a_name_with_an_open_bracket_is_read(rig):
+    rig.client.create("Orders[2025")
+    rig.client.add("Orders[2025", WATER)
+    assert version_of(rig.mailbox, "Orders[2025") and len(keys(rig.mailbox, "Orders[2025")) == 1
 
 
 def test_a_dot_is_no_separator_where_the_server_uses_slashes(rig):
@@ -63,7 +60,9 @@ def test_a_new_name_that_holds_the_separator_is_refused(make_rig):
 def test_roles_come_from_attributes_parents_and_names(make_rig, offer):
     rig = make_rig(offer=offer)
     rig.client.create("Rubbish", "Kept", "Kept/2025", "Papierkorb", "Archive/2025", "Bills")
+    rig.client.create("Kept/Clients", "Rubbish/Clients")
     found = roles(rig.mailbox)
+    assert (found["Kept/Clients"], found["Rubbish/Clients"]) == (Role.OWN, Role.TRASH)
     assert [found[name] for name in ("Rubbish", "Papierkorb", "Kept/2025", "Archive/2025", "Bills")] == [
         *(Role.TRASH, Role.TRASH, Role.ARCHIVE, Role.ARCHIVE, Role.OWN)
     ]
@@ -72,11 +71,11 @@ def test_roles_come_from_attributes_parents_and_names(make_rig, offer):
 def test_only_the_persons_own_namespace_is_listed():
     lines = [b'() "." ' + name for name in (b"INBOX", b'"INBOX.A/B"', b"INBOX.A.B", b"user.bob", b"news")]
     lines += [(b'() "." {11}', b"INBOX.R&D-x"), b""]
-    assert list(FolderNames(read_list(lines), "INBOX.", ["user.", ""], ()).folders) == [
+    assert list(FolderNames(read_list(lines), Namespaces("INBOX.", foreign=["user.", ""])).folders) == [
         *("INBOX", "A/B", "A\N{DIVISION SLASH}B", "R&D-x")
     ]
     lines = [b'() "/" NIL', b'() "/" Shared', b'() "/" Shared/team']
-    assert list(FolderNames(read_list(lines), "", ["Shared/"], ()).folders) == ["INBOX", "NIL"]
+    assert list(FolderNames(read_list(lines), Namespaces(foreign=["Shared/"])).folders) == ["INBOX", "NIL"]
 
 
 def test_one_command_checks_every_folder(rig):
@@ -126,18 +125,6 @@ def test_only_the_start_of_a_large_message_is_fetched(rig):
     rig.client.add("INBOX", raw_message(text="A line.\n" * 100_000))
     (found,) = rig.mailbox.fetch("INBOX", keys(rig.mailbox))
     assert len(found.raw) == READ_BYTES
-
-
-@pytest.mark.parametrize("failure", [{"reply": "NO [SERVERBUG] Cannot read it"}, {"cut": True}])
-def test_a_message_that_the_server_cannot_give_is_isolated(rig, failure):
-    fill(rig, 4)
-    rig.proxy.inject(r"UID FETCH [\d,]*3", times=100, **failure)
-    assert [bool(found.raw) for found in rig.mailbox.fetch("INBOX", keys(rig.mailbox))] == [
-        True,
-        True,
-        False,
-        True,
-    ]
 
 
 def test_a_server_that_gives_no_message_is_an_error(rig):

@@ -15,12 +15,17 @@ from foldwise.cli.sign_in import say_where_kept, sign_in
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.imap import mailbox
 from foldwise.mailboxes.imap.credentials import FILE_NAME, forget_credentials, save_credentials
-from foldwise.mailboxes.imap.errors import SignInFailed
+from foldwise.mailboxes.imap.errors import SignInFailed, Throttled
 from foldwise.mailboxes.imap.location import is_imap, parse_location
 from foldwise.mailboxes.imap.mailbox import open_imap
 from foldwise.mailboxes.protocol import MailboxError
 from tests.support.mailbox_contract import GAS, WATER, contents
 from tests.support.servers import PASSWORD, write_ca_file
+
+LOOP = {
+    "error": "invalid_grant",
+    "error_description": "AADSTS50196: The server terminated an operation because it encountered a loop.",
+}
 
 
 class MemoryKeyring(KeyringBackend):
@@ -120,8 +125,8 @@ def test_starttls_and_implicit_tls(dovecot, enter, directory):
 def test_an_untrusted_certificate_is_refused(dovecot, enter, tmp_path, directory):
     trustme.CA().cert_pem.write_to_path(other := tmp_path / "other.pem")
     for location in (dovecot.location("bob"), f"imap://bob@localhost:{dovecot.port}"):
-        for ca_file in (None, other):
-            with pytest.raises(MailboxError, match=r"not trusted.*--ca-file"):
+        for ca_file, advice in ((None, "--ca-file"), (other, "other.pem.*must hold")):
+            with pytest.raises(MailboxError, match=f"not trusted.*{advice}"):
                 enter(location, PASSWORD, ca_file=ca_file)
     assert "user=<bob>" not in dovecot.log()
     assert not directory.exists()
@@ -137,7 +142,7 @@ def test_no_password_is_sent_without_tls(pymap, enter):
 def test_without_a_keyring_the_password_is_in_a_private_file(dovecot, enter, directory, capsys):
     enter(dovecot.location("alice"), f"\ufeff{PASSWORD}\r\n")
     assert (directory / FILE_NAME).stat().st_mode & 0o777 == 0o600
-    assert "No system keyring" in capsys.readouterr().err
+    assert "password is stored unencrypted" in capsys.readouterr().err
     assert can_connect(directory)
 
 
@@ -196,7 +201,43 @@ def test_microsoft_needs_no_oauth_option(rig, oauth, pose_as, enter, directory, 
     oauth.user, oauth.rotates = rig.client.user, True
     enter(rig.location, client_id="mine", device_code=device_code)
     assert "offline_access" in oauth.authorized["scope"]
-    assert can_connect(directory) and can_connect(directory)  # Each needs the refresh token of the last.
+    for _ in range(2):  # Each needs the refresh token of the last.
+        oauth.expiry.clear()
+        assert can_connect(directory)
+
+
+@pytest.mark.parametrize("with_keyring", [False, True])
+def test_one_access_token_serves_many_runs(rig, oauth, enter, directory, request, with_keyring):
+    backend = with_keyring and request.getfixturevalue("system_keyring")
+    oauth.user, oauth.rotates, oauth.lifetime = rig.client.user, True, 3600
+    enter(rig.location, oauth="microsoft", client_id="mine", device_code=True)
+    oauth.requests.clear()
+    assert all(can_connect(directory) for _ in range(3))
+    assert oauth.requests == []
+    if backend:
+        assert not [token for token in oauth.issued if token in (directory / FILE_NAME).read_text()]
+        forget_credentials(directory)
+        assert backend.secrets == {}
+
+
+@pytest.mark.parametrize("refusal", [(LOOP, 400), ({"error": "temporarily_unavailable"}, 429)])
+def test_a_throttled_token_request_is_a_pause_and_no_revocation(rig, oauth, enter, directory, refusal):
+    oauth.user = rig.client.user
+    enter(rig.location, oauth="microsoft", client_id="mine", device_code=True)
+    oauth.expiry.clear()
+    oauth.requests.clear()
+    oauth.refusal = refusal
+    for _ in range(2):
+        with pytest.raises(Throttled):
+            can_connect(directory)
+    assert len(oauth.requests) == 1
+
+
+def test_missing_consent_points_to_the_administrator(rig, oauth, enter):
+    text = "AADSTS65001: The user or administrator has not consented to use the application."
+    oauth.refusal = {"error": "invalid_grant", "error_description": text}, 400
+    with pytest.raises(SignInFailed, match="grant admin consent"):
+        enter(rig.location, oauth="microsoft", client_id="mine", device_code=True)
 
 
 def test_oauth_outlives_its_tokens_but_not_its_grant(rig, oauth, enter, directory, monkeypatch, caplog):
@@ -211,6 +252,7 @@ def test_oauth_outlives_its_tokens_but_not_its_grant(rig, oauth, enter, director
         assert [raw for raw, *_ in contents(opened, "INBOX")] == [GAS, WATER]
     assert fault.struck
 
+    oauth.expiry.clear()
     oauth.down = True
     with pytest.raises(MailboxError) as outage:
         can_connect(directory)

@@ -4,24 +4,25 @@ There is no plain EXPUNGE and no CLOSE, which would remove mail that other clien
 and no way to read a body without PEEK.
 """
 
-import re
 import select
 import socket
 import ssl
 import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from imapclient import IMAPClient
 
 from foldwise.mailboxes.imap import replies
-from foldwise.mailboxes.imap.errors import ConnectionLost, Refused
-from foldwise.mailboxes.imap.replies import Copied, Listed, Status, uid_set
+from foldwise.mailboxes.imap.errors import Refused
+from foldwise.mailboxes.imap.failures import translated
+from foldwise.mailboxes.imap.replies import Copied, Listed, Namespaces, Status, quoted, uid_set
+from foldwise.mailboxes.imap.transcript import Transcript
+from foldwise.mailboxes.imap.wire import PATIENT_SECONDS, Wire
 
 QUICK_ANSWER_SECONDS = 10  # For IDLE, DONE and LOGOUT, which cost a server nothing.
-DETACHED = "authenticated but not connected"  # From Microsoft; only a new session gets over it.
 IN_REVISION_2 = {"MOVE", "UIDPLUS", "IDLE", "NAMESPACE", "UNSELECT", "ENABLE", "LIST-STATUS"}  # RFC 9051
 
 
@@ -36,7 +37,7 @@ class Opened(NamedTuple):
 class Connection:
     """Folders are named as on the wire. After ConnectionLost or Throttled it must be dropped."""
 
-    def __init__(self, client: IMAPClient, secret: str) -> None:
+    def __init__(self, client: IMAPClient, secret: str, transcript: Transcript | None = None) -> None:
         self._client = client
         self._secret = secret
         self._imap: Any = client._imap
@@ -45,6 +46,7 @@ class Connection:
         self._imap.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         client.folder_encode = False
         client.normalise_times = False
+        self.wire = Wire(self._imap, transcript)
         self.host: str = client.host
         self.capabilities: set[str] = set()
         self.received = 0  # Bytes of listings and mail, for providers that count them.
@@ -58,10 +60,11 @@ class Connection:
             elif "AUTH=PLAIN" in self._imap.capabilities or not (user + self._secret).isascii():
                 self._client.plain_login(user, self._secret)
             else:
-                self._client.login(_quoted(user).decode(), self._secret)
+                self._client.login(quoted(user).decode(), self._secret)
         # Servers tell more once they know who is asking.
         self.capabilities = set(b" ".join(self._ask("CAPABILITY", "CAPABILITY")).decode().upper().split())
-        if "IMAP4REV2" in self.capabilities:
+        # A server that offers both revisions speaks the first unless asked (RFC 9051, appendix A).
+        if "IMAP4REV2" in self.capabilities and "IMAP4REV1" not in self.capabilities:
             self.capabilities |= IN_REVISION_2
         self._client._cached_capabilities = tuple(name.encode() for name in self.capabilities)
         if "ID" in self.capabilities:
@@ -75,39 +78,58 @@ class Connection:
     def is_gmail(self) -> bool:
         return "X-GM-EXT-1" in self.capabilities
 
+    @property
+    def is_proton(self) -> bool:
+        return b"proton" in self._imap.welcome.lower()
+
     @cached_property
-    def namespaces(self) -> tuple[str, list[str]]:
-        """The prefix of the person's own folders, and those of other people's and shared ones."""
+    def namespaces(self) -> Namespaces:
         if "NAMESPACE" not in self.capabilities:
-            return "", []
+            return Namespaces()
         with self._translated():
             own, others, shared = (
                 [prefix.decode() for prefix, _ in kind or ()] for kind in self._client.namespace()
             )
-        return (own[0] if own else ""), others + shared
+        own.sort(key=lambda prefix: prefix.upper().rstrip("./") not in ("", "INBOX"))  # The inbox's first.
+        return Namespaces(own[0] if own else "", own[1:], others + shared)
+
+    def leave_folder(self) -> None:
+        """The status of an open folder may be stale."""
+        if self._imap.state == "SELECTED":
+            with self._translated():
+                self._client.unselect_folder() if "UNSELECT" in self.capabilities else self._imap.noop()
 
     def list_folders(self) -> tuple[list[Listed], dict[str, Status]]:
         """With each folder's status, if the server can give that in the same answer."""
-        if self._imap.state == "SELECTED":  # The status of the open folder may be stale.
-            with self._translated():
-                self._client.unselect_folder() if "UNSELECT" in self.capabilities else self._imap.noop()
-        options = []
+        wanted = []
+        if "SPECIAL-USE" in self.capabilities and self.capabilities & {"LIST-STATUS", "LIST-EXTENDED"}:
+            wanted.append("SPECIAL-USE")
         if "LIST-STATUS" in self.capabilities:
-            special_use = "SPECIAL-USE " if "SPECIAL-USE" in self.capabilities else ""
-            options = [f"RETURN ({special_use}STATUS {self._status_items()})"]
-        listed = self._ask("LIST", "LIST", '""', '"*"', *options)
+            wanted.append(f"STATUS {self._status_items()}")
+        try:
+            listed = self._ask(
+                "LIST", "LIST", '""', '"*"', *([f"RETURN ({' '.join(wanted)})"] if wanted else [])
+            )
+        except Refused as refusal:
+            if not wanted or (refusal.passing and "LIST-STATUS" not in self.capabilities):
+                raise
+            # It cannot do what it offers, or one folder's status fails the whole answer.
+            self.capabilities.remove("LIST-STATUS" if "LIST-STATUS" in self.capabilities else "LIST-EXTENDED")
+            return self.list_folders()
+        statuses = self._untagged("STATUS")
+        self.received += sum(map(len, listed + statuses))
         with self._translated():
-            return replies.read_list(listed), replies.read_statuses(self._untagged("STATUS"))
+            return replies.read_list(listed), replies.read_statuses(statuses)
 
     def status(self, folder: str) -> Status:
-        lines = self._ask("STATUS", "STATUS", _quoted(folder), self._status_items())
+        lines = self._ask("STATUS", "STATUS", quoted(folder), self._status_items())
         with self._translated():
             return next(reversed(replies.read_statuses(lines).values()), {})
 
     def open(self, folder: str, *, writable: bool = False) -> Opened:
         with self._translated():
             try:
-                self._check(*self._imap.select(_quoted(folder), readonly=not writable))
+                self._check(*self._imap.select(quoted(folder), readonly=not writable))
             except IMAPClient.ReadOnlyError:
                 self._imap.is_readonly, writable = True, False
             validity, count, next_uid, modseq = (
@@ -147,6 +169,16 @@ class Connection:
         items = f"(UID INTERNALDATE RFC822.SIZE{self._shared_id_item()})"
         return replies.read_traits(self._ask("FETCH", "UID", "FETCH", uid_set(uids), items))
 
+    def home_of_first(self) -> str | None:
+        """The folder that really holds the open folder's first message. Only Dovecot tells."""
+        with suppress(Refused):
+            return replies.read_home(self._ask("FETCH", "FETCH", "1", "(X-MAILBOX)"))
+        return None
+
+    def rights_in(self, folder: str) -> str | None:
+        """As RFC 4314 spells them."""
+        return replies.read_rights(self._ask("MYRIGHTS", "MYRIGHTS", quoted(folder)))
+
     def uids_between(self, first: int, last: int) -> list[int]:
         found = b" ".join(self._ask("SEARCH", "UID", "SEARCH", "UID", f"{first}:{last}"))
         self.received += len(found)
@@ -168,10 +200,10 @@ class Connection:
         return found
 
     def move(self, uids: Collection[int], target: str) -> Copied:
-        return replies.read_copied(self._ask("COPYUID", "UID", "MOVE", uid_set(uids), _quoted(target)))
+        return replies.read_copied(self._ask("COPYUID", "UID", "MOVE", uid_set(uids), quoted(target)))
 
     def copy(self, uids: Collection[int], target: str) -> Copied:
-        return replies.read_copied(self._ask("COPYUID", "UID", "COPY", uid_set(uids), _quoted(target)))
+        return replies.read_copied(self._ask("COPYUID", "UID", "COPY", uid_set(uids), quoted(target)))
 
     def expunge(self, uids: Collection[int]) -> set[int]:
         """Gives those that no other client took first, which STORE and EXPUNGE do not tell."""
@@ -181,33 +213,39 @@ class Connection:
         return present
 
     def create(self, folder: str) -> None:
-        self._ask("CREATE", "CREATE", _quoted(folder))
+        self._ask("CREATE", "CREATE", quoted(folder))
         with suppress(Refused):  # Many clients show only folders that are subscribed to.
-            self._ask("SUBSCRIBE", "SUBSCRIBE", _quoted(folder))
+            self._ask("SUBSCRIBE", "SUBSCRIBE", quoted(folder))
 
     def append(self, folder: str, raw: bytes) -> None:
         with self._translated():
             self._client.append(folder, raw)
 
-    def idle(self, seconds: float, interrupt: socket.socket) -> bool:
-        """Waits until the open folder gets mail (True), time is up, or `interrupt` becomes readable."""
+    def idle(self, seconds: float, *interrupts: socket.socket) -> None:
+        """Waits until the open folder gets mail, time is up, or an interrupt becomes readable."""
         imap, deadline = self._imap, time.monotonic() + seconds
         imap.untagged_responses.clear()
-        with self._translated(), self._timeout(QUICK_ANSWER_SECONDS):
-            tag = imap._command("IDLE")
-            while imap._get_response() is not None:  # News may come before the go-ahead.
-                if imap.tagged_commands[tag]:
-                    self._check(*imap._command_complete("IDLE", tag))
-                    return False
-            while not {"EXISTS", "BYE"} & imap.untagged_responses.keys() and time.monotonic() < deadline:
-                if not self._read_waiting_line():
-                    left = max(0.0, deadline - time.monotonic())
-                    if interrupt in select.select([imap.sock, interrupt], [], [], left)[0]:
-                        break
-            imap._check_bye()
-            imap.send(b"DONE\r\n")
-            self._check(*imap._command_complete("IDLE", tag))
-        return bool(self._untagged("EXISTS"))
+        try:
+            with self._translated(), self._timeout(self._patience(QUICK_ANSWER_SECONDS)):
+                tag = imap._command("IDLE")
+                while imap._get_response() is not None:  # News may come before the go-ahead.
+                    if imap.tagged_commands[tag]:
+                        self._check(*imap._command_complete("IDLE", tag))
+                        return
+                while not self.wire.mail_came and (left := deadline - time.monotonic()) > 0:
+                    imap._check_bye()
+                    if not self._read_waiting_line():
+                        ready = select.select([imap.sock, *interrupts], [], [], left)[0]
+                        if set(ready) & set(interrupts):
+                            break
+                imap._check_bye()
+                imap.send(b"DONE\r\n")
+                self._check(*imap._command_complete("IDLE", tag))
+        except Refused:
+            self.capabilities.discard("IDLE")
+
+    def ask_for_news(self) -> None:
+        self._ask("NOOP", "NOOP")
 
     def log_out(self) -> None:
         with suppress(OSError, IMAPClient.Error):
@@ -233,7 +271,10 @@ class Connection:
         try:
             yield
         finally:
-            self._imap.sock.settimeout(usual)
+            self._imap.sock.settimeout(self._patience(usual))
+
+    def _patience(self, usual: float) -> float:
+        return PATIENT_SECONDS if self.wire.slowed else usual
 
     def _marks(self, *command: str) -> Iterator[tuple[int, int, str | None]]:
         lines = self._ask("FETCH", *command)
@@ -263,24 +304,5 @@ class Connection:
         if verdict != "OK":
             raise IMAPClient.Error(text[-1].decode(errors="replace"))
 
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, ValueError, IMAPClient.Error) as error:
-            text = _plain(error).replace(self._secret, "***") if len(self._secret) > 3 else _plain(error)
-            if throttled := replies.read_throttling(text):
-                raise throttled from None
-            cause = error.__context__ if isinstance(error.__context__, IMAPClient.AbortError) else error
-            if isinstance(cause, OSError | ValueError | IMAPClient.AbortError) or DETACHED in text:
-                raise ConnectionLost(f"The connection to {self.host} was lost ({text}).") from None
-            raise Refused(f"{self.host} answered: {text}") from None
-
-
-def _plain(error: Exception) -> str:
-    """A broken-off line may be part of a message, which must stay out of logs."""
-    return re.sub(r"(unterminated line|unexpected response):.*", r"\1", str(error), flags=re.DOTALL)[:300]
-
-
-def _quoted(text: str) -> bytes:
-    return b'"%s"' % re.sub(r'["\\]', r"\\\g<0>", text).encode(errors="surrogateescape")
+    def _translated(self) -> AbstractContextManager[None]:
+        return translated(self.host, self._secret, self.wire)

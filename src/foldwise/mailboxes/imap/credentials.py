@@ -11,6 +11,7 @@ from foldwise.mailboxes.imap.location import Server
 
 FILE_NAME = "sign-in.json"
 KEYRING_SERVICE = "foldwise"
+ACCESS = " (access token)"
 COMMAND_SECONDS = 120  # Long enough to unlock a password manager.
 SIGN_IN_AGAIN = "Run `foldwise add` again, with the same name and location, to sign in afresh."
 
@@ -25,6 +26,8 @@ class Credentials:
     client_secret: str | None = field(default=None, repr=False)
     secret: str | None = field(default=None, repr=False)  # A password, or OAuth's refresh token.
     in_keyring: bool = False
+    access_token: str | None = field(default=None, repr=False)  # Kept where `secret` is.
+    access_expires: float = 0.0
 
     def password(self) -> str:
         return run_password_command(self.password_command) if self.password_command else self.secret or ""
@@ -53,9 +56,14 @@ def save_credentials(directory: Path, credentials: Credentials) -> None:
         with suppress(Exception):  # Each backend fails in its own way.
             keyring.set_password(KEYRING_SERVICE, _keyring_name(directory), credentials.secret)
             credentials.in_keyring = _from_keyring(directory) == credentials.secret
+            # If this fails, the server refuses the token that is there, and a new one is fetched.
+            if credentials.access_token:
+                keyring.set_password(
+                    KEYRING_SERVICE, _keyring_name(directory, ACCESS), credentials.access_token
+                )
     if not credentials.in_keyring:
         _clear_keyring(directory)
-    content = asdict(credentials) | ({"secret": None} if credentials.in_keyring else {})
+    content = asdict(credentials) | ({"secret": None, "access_token": None} if credentials.in_keyring else {})
     write_private(directory / FILE_NAME, content)
 
 
@@ -72,7 +80,21 @@ def load_credentials(directory: Path) -> Credentials:
                 "The system keyring is locked, out of reach, or no longer holds this account's secret. "
                 f"{SIGN_IN_AGAIN} Outside a desktop session, use --password-command."
             )
+        if credentials.access_expires:
+            credentials.access_token = _from_keyring(directory, ACCESS)
     return credentials
+
+
+def unencrypted_notice(credentials: Credentials, directory: Path) -> str | None:
+    if not credentials.secret or credentials.in_keyring:
+        return None
+    kept, advice = (
+        ("grant", "") if credentials.token_url else ("password", " --password-command stores none.")
+    )
+    return (
+        f"No system keyring: the {kept} is stored unencrypted in {directory / FILE_NAME}. "
+        f"You, root and any backup of that folder can read it.{advice}"
+    )
 
 
 def forget_credentials(directory: Path) -> None:
@@ -84,17 +106,18 @@ def _clear_keyring(directory: Path) -> None:
     if (read_private(directory / FILE_NAME) or {}).get("in_keyring"):
         import keyring
 
-        with suppress(Exception):
-            keyring.delete_password(KEYRING_SERVICE, _keyring_name(directory))
+        for suffix in ("", ACCESS):
+            with suppress(Exception):
+                keyring.delete_password(KEYRING_SERVICE, _keyring_name(directory, suffix))
 
 
-def _keyring_name(directory: Path) -> str:
-    return str(directory.resolve())
+def _keyring_name(directory: Path, suffix: str = "") -> str:
+    return f"{directory.resolve()}{suffix}"
 
 
-def _from_keyring(directory: Path) -> str | None:
+def _from_keyring(directory: Path, suffix: str = "") -> str | None:
     import keyring
 
     with suppress(Exception):
-        return keyring.get_password(KEYRING_SERVICE, _keyring_name(directory))
+        return keyring.get_password(KEYRING_SERVICE, _keyring_name(directory, suffix))
     return None

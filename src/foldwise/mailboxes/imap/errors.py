@@ -9,6 +9,10 @@ class ConnectionLost(MailboxError):
     """No answer came, so the last command may or may not have been carried out."""
 
 
+class Stalled(ConnectionLost):
+    """The server as a whole has stopped answering, whatever it was asked."""
+
+
 class Refused(MailboxError):
     """The server answered NO or BAD."""
 

@@ -1,35 +1,47 @@
 """Reaching a server over verified TLS, and signing in."""
 
 import ssl
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from imapclient import IMAPClient, SocketTimeout
 
+from foldwise.mailboxes.imap.causes import certificate_cause, network_cause
 from foldwise.mailboxes.imap.connection import Connection
 from foldwise.mailboxes.imap.credentials import Credentials
 from foldwise.mailboxes.imap.errors import ConnectionLost, Refused, SignInFailed
+from foldwise.mailboxes.imap.location import PORTS
 from foldwise.mailboxes.imap.providers import provider_at
+from foldwise.mailboxes.imap.transcript import Transcript
 from foldwise.mailboxes.protocol import MailboxError
 
 CONNECT_SECONDS = 20
 ANSWER_SECONDS = 60
+NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE", "PACKET_LENGTH_TOO_LONG")  # By OpenSSL's version.
 
 
-def log_in(credentials: Credentials, renewed: Callable[[], None] = lambda: None) -> Connection:
-    """`renewed` is called if the provider replaced the refresh token in `credentials`."""
-    if credentials.token_url:
-        from foldwise.mailboxes.imap.oauth import refresh
+def log_in(
+    credentials: Credentials, renewed: Callable[[], None] = lambda: None, transcript: Transcript | None = None
+) -> Connection:
+    """`renewed` is called when `credentials` has been given new tokens."""
+    if not credentials.token_url:
+        return _connect(credentials, credentials.password(), transcript)
+    # Microsoft stops a client that asks for tokens too often.
+    if credentials.access_token and time.time() < credentials.access_expires:
+        with suppress(SignInFailed):  # It was withdrawn early.
+            return _connect(credentials, credentials.access_token, transcript)
 
-        grant = credentials.secret
-        secret = refresh(credentials)  # At every connection: an access token may last only minutes.
-        if credentials.secret != grant:
-            renewed()
-    else:
-        secret = credentials.password()
+    from foldwise.mailboxes.imap.oauth import refresh
 
+    token = refresh(credentials)
+    renewed()
+    return _connect(credentials, token, transcript)
+
+
+def _connect(credentials: Credentials, secret: str, transcript: Transcript | None) -> Connection:
     server = credentials.server
-    connection = Connection(_secure_client(credentials), secret)
+    connection = Connection(_secure_client(credentials), secret, transcript)
     try:
         connection.authenticate(server.user, is_token=bool(credentials.token_url))
     except MailboxError as error:
@@ -43,13 +55,22 @@ def log_in(credentials: Credentials, renewed: Callable[[], None] = lambda: None)
     return connection
 
 
+def _tls_context(ca_file: str | None) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=ca_file)
+    except OSError:
+        raise SignInFailed(f"{ca_file} is not a readable PEM file of certificates.") from None
+    if ca_file:
+        # The person vouches for these. Python 3.13's stricter checks of form refuse an authority made by
+        # plain `openssl req -x509`. Signatures, dates and the server's name are checked all the same.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
+
+
 def _secure_client(credentials: Credentials) -> IMAPClient:
     server = credentials.server
-    where = f"{server.host}:{server.port}"
-    try:
-        context = ssl.create_default_context(cafile=credentials.ca_file)
-    except OSError:
-        raise SignInFailed(f"{credentials.ca_file} is not a readable PEM file of certificates.") from None
+    context = _tls_context(credentials.ca_file)
     timeout = SocketTimeout(CONNECT_SECONDS, ANSWER_SECONDS)
     client = None
     try:
@@ -62,16 +83,22 @@ def _secure_client(credentials: Credentials) -> IMAPClient:
         if client:
             with suppress(OSError):
                 client.shutdown()
-        if isinstance(error, ssl.SSLCertVerificationError):
-            raise MailboxError(
-                f"The certificate of {where} is not trusted: {error.verify_message.rstrip('.')}. "
-                "For a private certificate authority, give `foldwise add` its --ca-file."
-            ) from None
-        if client and not isinstance(error, OSError | IMAPClient.AbortError):
-            raise MailboxError(
-                f"{where} offers no STARTTLS, and Foldwise never signs in without TLS. Try imaps://."
-            ) from None
-        if isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
-            raise MailboxError(f"{where} does not begin with TLS. For STARTTLS, write imap://.") from None
-        raise ConnectionLost(f"Cannot reach {where}: {error}.") from None
+        raise _unreachable(credentials, error, greeted=client is not None) from None
     return client
+
+
+def _unreachable(credentials: Credentials, error: Exception, *, greeted: bool) -> MailboxError:
+    server = credentials.server
+    where = f"{server.host}:{server.port}"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        cause = certificate_cause(error, credentials.ca_file)
+        return MailboxError(f"The certificate of {where} is not trusted: {cause}.")
+    if greeted and not isinstance(error, OSError | IMAPClient.AbortError):
+        return MailboxError(
+            f"{where} offers no STARTTLS, and Foldwise never signs in without TLS. Try imaps://."
+        )
+    if isinstance(error, ssl.SSLError) and error.reason in NOT_TLS:
+        return MailboxError(f"{where} does not begin with TLS. For STARTTLS, write imap://.")
+    why = network_cause(error) or f"it does not greet as a working IMAP server does ({str(error)[:200]})"
+    waits_for_tls = server.starttls and server.port == PORTS["imaps"]
+    return ConnectionLost(f"Cannot reach {where}: {why}.{' For this port, write imaps://.' * waits_for_tls}")

@@ -17,7 +17,7 @@ MOST_REFUSED = 3  # More lone messages than this point to the folder or the serv
 ABOUT_THE_FOLDER = ("TRYCREATE", "NONEXISTENT", "NOPERM", "UNAVAILABLE", "INUSE")
 GONE = "The message was moved or deleted by someone else."
 
-Outcomes = dict[str, str | None | MoveRefused]
+Outcomes = dict[str, str | MoveRefused | None]
 
 
 class _Ready(NamedTuple):
@@ -115,7 +115,7 @@ def _prepare(connection: Connection, folder: str, keys: Sequence[str], target: s
     return _Ready({uid: named[uid] for uid in live}, traits, target, next_uid)
 
 
-def _carry_out(connection: Connection, ready: _Ready) -> tuple[Copied, dict[int, str | None | MoveRefused]]:
+def _carry_out(connection: Connection, ready: _Ready) -> tuple[Copied, dict[int, str | MoveRefused | None]]:
     """Gives an outcome for each UID that nobody else took first."""
     can_move, uids = "MOVE" in connection.capabilities, set(ready.keys)
     try:

@@ -1,13 +1,14 @@
 """From a server's folder names to those that people read, and back."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 from imapclient import imap_utf7
 
-from foldwise.mailboxes.imap.replies import Listed
+from foldwise.mailboxes.imap.replies import Listed, Namespaces
 from foldwise.mailboxes.protocol import MailboxError, Role
-from foldwise.mailboxes.roles import role_of
+from foldwise.mailboxes.roles import comparable, roles_of
 
 INBOX = "INBOX"
 SLASH_IN_A_NAME = "\N{DIVISION SLASH}"  # Where "/" is not the server's separator, it must not read as one.
@@ -23,7 +24,14 @@ SPECIAL_USE = {  # RFC 6154, 8457 and 9979
     r"\flagged": Role.VIEW,
     r"\important": Role.VIEW,
     r"\memos": Role.VIEW,
+    # From XLIST, which came first. Some servers give these in LIST too.
+    r"\allmail": Role.ALL,
+    r"\spam": Role.JUNK,
+    r"\starred": Role.VIEW,
 }
+VIEW_PARENTS = ("virtual", "virtual folders", "search folders", "saved searches")
+PROTON_FOLDERS, PROTON_LABELS = "Folders", "Labels"
+HARMFUL = (Role.TRASH, Role.JUNK, Role.SENT, Role.DRAFTS, Role.ALL)
 UNSELECTABLE = {r"\noselect", r"\nonexistent"}
 
 
@@ -35,33 +43,52 @@ class Remote(NamedTuple):
 class FolderNames:
     """The person's own folders that can hold mail, by the names that people read."""
 
-    def __init__(self, listed: list[Listed], own: str, foreign: list[str], not_mail: tuple[str, ...]) -> None:
-        self._prefix = own
+    def __init__(
+        self,
+        listed: list[Listed],
+        namespaces: Namespaces,
+        views: Collection[str] = (),
+        *,
+        proton: bool = False,
+    ) -> None:
+        """`views` are no places for mail, nor is anything inside them. They are named as on the wire."""
+        own = self._prefix = namespaces.own
         self._separator = next((folder.separator for folder in listed if folder.separator), "")
-        foreign = [prefix for prefix in foreign if not own.startswith(prefix)]
+        foreign = [prefix for prefix in namespaces.foreign if not own.startswith(prefix)]
         mine = {
             self._readable(folder): folder
-            for folder in listed
+            for folder in sorted(listed)
             if folder.name.upper() != INBOX
             and folder.name.startswith(own)
             and not any((folder.name + folder.separator).startswith(prefix) for prefix in foreign)
         }
-        self._declared = dict.fromkeys(not_mail, Role.VIEW) | {
+        parents = {name for name, folder in mine.items() if folder.attributes & UNSELECTABLE}
+        declared = dict.fromkeys((name for name in parents if comparable(name) in VIEW_PARENTS), Role.VIEW)
+        declared |= {self._readable(Listed(name, self._separator, frozenset())): Role.VIEW for name in views}
+        self._proton = proton or parents >= {PROTON_FOLDERS, PROTON_LABELS}
+        if self._proton:  # A move to a label leaves the mail where it was (Bridge's `MoveMessages`).
+            declared[PROTON_LABELS] = Role.VIEW
+        declared |= {
             name: role
             for name, folder in mine.items()
             for attribute, role in SPECIAL_USE.items()
             if attribute in folder.attributes
         }
-        self.folders = {INBOX: Remote(INBOX, Role.INBOX)} | {
-            name: Remote(folder.name, self._role(name))
-            for name, folder in sorted(mine.items())
-            if not folder.attributes & UNSELECTABLE
-        }
+        # A folder copied from a server with other separators keeps them in its name: "[Gmail]/Trash".
+        spelt = {name: name.replace(SLASH_IN_A_NAME, "/") for name in sorted(mine.keys() - parents)}
+        roles = roles_of({*spelt, *spelt.values()}, declared)
+        self.folders = {INBOX: Remote(INBOX, Role.INBOX)}
+        for name, respelt in spelt.items():
+            role = roles[respelt] if roles[name] is Role.OWN and roles[respelt] in HARMFUL else roles[name]
+            # IMAP has one inbox, whatever the language.
+            self.folders[name] = Remote(mine[name].name, Role.OWN if role is Role.INBOX else role)
 
     def wire_name_for_new(self, name: str) -> str:
         levels = name.split("/")
         if not all(levels) or not name.isprintable():
             raise MailboxError(f"{name!r} is not a folder's name.")
+        if self._proton and levels[0] != PROTON_FOLDERS:
+            raise MailboxError(f"Proton keeps your folders inside {PROTON_FOLDERS}: {PROTON_FOLDERS}/{name}.")
         if self._separator not in ("", "/") and self._separator in name:
             raise MailboxError(f'On this server a folder\'s name cannot contain "{self._separator}".')
         return self._prefix + str(imap_utf7.encode((self._separator or "/").join(levels)).decode())
@@ -71,22 +98,12 @@ class FolderNames:
         if name.upper() == INBOX:
             name = folder.name  # INBOX.Inbox is not the inbox.
         levels = name.split(folder.separator) if folder.separator else [name]
-        return "/".join(_decoded(level).replace("/", SLASH_IN_A_NAME) for level in levels)
-
-    def _role(self, name: str) -> Role:
-        """What the server declares of a folder or of its parents goes before what its name suggests."""
-        parent = name
-        while parent:
-            if parent in self._declared:
-                return self._declared[parent]
-            parent = parent.rpartition("/")[0]
-        role = role_of(name)
-        return Role.OWN if role is Role.INBOX else role  # IMAP has one inbox, whatever the language.
+        return "/".join(decoded(level).replace("/", SLASH_IN_A_NAME) for level in levels)
 
 
-def _decoded(level: str) -> str:
+def decoded(level: str) -> str:
     raw = level.encode(errors="surrogateescape")
     with suppress(UnicodeError):
-        if imap_utf7.encode(decoded := imap_utf7.decode(raw)) == raw:
-            return str(decoded)
+        if imap_utf7.encode(text := imap_utf7.decode(raw)) == raw:
+            return str(text)
     return raw.decode(errors="replace")  # Some servers pass on names that were never encoded.

@@ -1,15 +1,9 @@
 """Reading those replies that IMAPClient has no verb for, or reads too slowly."""
 
 import re
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
-
-from imapclient.response_parser import parse_response
-
-from foldwise.durations import HOUR
-from foldwise.mailboxes.imap.errors import Throttled
 
 UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
 FLAGS = re.compile(rb"[( ]FLAGS \(([^)]*)\)", re.IGNORECASE)
@@ -19,8 +13,13 @@ COPYUID = re.compile(rb"(\d+) ([\d:,]+) ([\d:,]+)")
 LONGEST_RANGE = 10_000  # Far more than one command moves.
 READ, FLAGGED, DELETED = 1, 2, 4
 
-SUGGESTED_BACKOFF = re.compile(r"Suggested Backoff Time: (\d{1,9}) milliseconds", re.IGNORECASE)
-PAUSES = {"exceeded command or bandwidth limits": HOUR, "request is throttled": 300, "[throttled]": 300}
+# IMAPClient's parser takes "[" for the start of a section, but a bare name may hold one (RFC 9051, 9).
+QUOTED = r'"(?:\\.|[^"\\])*"'
+LISTED = re.compile(
+    rf"\(([^)]*)\) +(NIL|{QUOTED}|\"\\\") +({QUOTED}|[^(]+?)(?: +\(.*\))? *", re.I | re.DOTALL
+)
+STATUS = re.compile(r"(.+?) *\(([^()]*)\) *", re.DOTALL)
+HOME = re.compile(rf"X-MAILBOX ({QUOTED}|[^ )]+)", re.DOTALL)
 
 Status = dict[str, int]
 
@@ -29,6 +28,14 @@ class Listed(NamedTuple):
     name: str  # As on the wire.
     separator: str
     attributes: frozenset[str]  # In lower case.
+
+
+class Namespaces(NamedTuple):
+    """By their prefixes."""
+
+    own: str = ""
+    also_own: Sequence[str] = ()
+    foreign: Sequence[str] = ()  # Other people's, and shared ones.
 
 
 class Copied(NamedTuple):
@@ -86,27 +93,38 @@ def read_marks(lines: Iterable[Any]) -> Iterator[tuple[int, int, str | None]]:
 
 
 def read_list(lines: list[Any]) -> list[Listed]:
-    return [
-        Listed(_text(name), _text(separator or b""), frozenset(_text(each).lower() for each in attributes))
-        for attributes, separator, name, *_ in _responses(lines)
-    ]
+    r"""
+    >>> read_list([rb'(\Trash) "." Orders[2025'])
+    [Listed(name='Orders[2025', separator='.', attributes=frozenset({'\\trash'}))]
+    """
+    listed = []
+    for response in _responses(lines):
+        if not (match := LISTED.fullmatch(response)):
+            raise ValueError("its list of folders is malformed")  # One left out would seem deleted.
+        separator = "" if match[2].upper() == "NIL" else match[2][-2:-1].strip('"')
+        listed.append(Listed(_unquoted(match[3]), separator, frozenset(match[1].lower().split())))
+    return listed
 
 
 def read_statuses(lines: list[Any]) -> dict[str, Status]:
     return {
-        _text(name): {_text(item).upper(): count for item, count in zip(pairs[::2], pairs[1::2], strict=True)}
-        for name, pairs in _responses(lines)
+        _unquoted(match[1]): {
+            item.upper(): int(count) for item, count in re.findall(r"(\S+) (\d+)", match[2])
+        }
+        for match in filter(None, map(STATUS.fullmatch, _responses(lines)))
     }
 
 
-def read_throttling(reply: str) -> Throttled | None:
-    """Microsoft says how long to wait; Gmail does not."""
-    suggested = SUGGESTED_BACKOFF.search(reply)
-    pauses = [int(suggested[1]) / 1000] if suggested else []
-    pauses += [seconds for words, seconds in PAUSES.items() if words in reply.lower()]
-    if not pauses:
-        return None
-    return Throttled("The provider has asked Foldwise to slow down.", time.time() + pauses[0])
+def read_home(lines: list[Any]) -> str | None:
+    return next((_unquoted(match[1]) for match in map(HOME.search, _responses(lines)) if match), None)
+
+
+def read_rights(lines: list[Any]) -> str | None:
+    return next((_unquoted(response.rpartition(" ")[2]) for response in _responses(lines)), None)
+
+
+def quoted(text: str) -> bytes:
+    return b'"%s"' % re.sub(r'["\\]', r"\\\g<0>", text).encode(errors="surrogateescape")
 
 
 def _uids(ranges: bytes) -> set[int]:
@@ -114,18 +132,16 @@ def _uids(ranges: bytes) -> set[int]:
     return {uid for ends in bounds for uid in range(ends[0], ends[-1] + 1)[:LONGEST_RANGE]}
 
 
-def _responses(lines: list[Any]) -> Iterator[Any]:
+def _responses(lines: list[Any]) -> Iterator[str]:
     """imaplib gives a response as a tuple for each literal in it, and then the rest of its line."""
-    parts = []
+    start = b""
     for line in lines:
-        parts.append(line)
-        if not isinstance(line, tuple):
-            yield parse_response([part for part in parts if part])
-            parts = []
+        if isinstance(line, tuple):
+            start += line[0].rpartition(b"{")[0] + quoted(line[1].decode(errors="surrogateescape"))
+        else:
+            yield (start + line).decode(errors="surrogateescape")
+            start = b""
 
 
-def _text(atom: bytes | int | None) -> str:
-    """The parser makes a number of the folder 2025, and None of a folder called NIL."""
-    if isinstance(atom, bytes):
-        return atom.decode(errors="surrogateescape")
-    return "NIL" if atom is None else str(atom)
+def _unquoted(name: str) -> str:
+    return re.sub(r'\\(["\\])', r"\1", name[1:-1]) if name.startswith('"') else name

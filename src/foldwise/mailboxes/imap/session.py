@@ -12,6 +12,7 @@ from foldwise.mailboxes.imap.credentials import Credentials, load_credentials, s
 from foldwise.mailboxes.imap.errors import ConnectionLost, Throttled
 from foldwise.mailboxes.imap.login import log_in
 from foldwise.mailboxes.imap.providers import provider_at
+from foldwise.mailboxes.imap.transcript import Transcript
 from foldwise.mailboxes.protocol import MailboxError
 
 Answer = TypeVar("Answer")
@@ -19,9 +20,12 @@ SHORT_PAUSE = 10  # Seconds that are worth sitting out, rather than giving up th
 
 
 class Session:
-    def __init__(self, directory: Path, signed_in: Credentials | None = None) -> None:
-        self._directory = directory
+    def __init__(
+        self, directory: Path, signed_in: Credentials | None = None, transcript: Transcript | None = None
+    ) -> None:
+        self.directory = directory
         self._signed_in = signed_in
+        self._transcript = transcript
         self._connection: Connection | None = None
         self.allowance = Allowance(directory)
 
@@ -29,10 +33,10 @@ class Session:
         if self._connection is None:
             self.allowance.check_pause()
             # Read at each connection: the person may have signed in afresh.
-            credentials = self._signed_in or load_credentials(self._directory)
+            credentials = self._signed_in or load_credentials(self.directory)
             self.allowance.daily_bytes = provider_at(credentials.server.host).daily_bytes
             try:
-                self._connection = log_in(credentials, lambda: self._keep(credentials))
+                self._connection = log_in(credentials, lambda: self._keep(credentials), self._transcript)
             except Throttled as throttled:
                 self.allowance.pause(throttled.until)
                 raise
@@ -78,4 +82,4 @@ class Session:
 
     def _keep(self, renewed: Credentials) -> None:
         if not self._signed_in:
-            save_credentials(self._directory, renewed)
+            save_credentials(self.directory, renewed)
