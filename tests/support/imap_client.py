@@ -67,9 +67,12 @@ class MailClient:
         found = []
         for folder in folders or self.folders():
             self.imap.select_folder(self.wire(folder), readonly=True)
-            for uid, items in self.imap.fetch(
-                self.imap.search(), ["FLAGS", "INTERNALDATE", "BODY.PEEK[]"]
-            ).items():
+            uids, fetched = self.imap.search(), {}
+            for start in range(0, len(uids), 1000):  # Servers limit a command's length.
+                fetched |= self.imap.fetch(
+                    uids[start : start + 1000], ["FLAGS", "INTERNALDATE", "BODY.PEEK[]"]
+                )
+            for uid, items in fetched.items():
                 flags = frozenset(flag.decode() for flag in items[b"FLAGS"]) - {r"\Recent"}
                 raw = items[b"BODY[]"].replace(b"\r\n", b"\n")
                 found.append(Stored(folder, uid, raw, flags, items[b"INTERNALDATE"].timestamp()))

@@ -200,11 +200,29 @@ def test_a_listed_folder_that_cannot_be_opened_stops_nothing(make_rig, add_accou
     assert sort_inbox(account, NOW).filed
 
 
-def test_a_folder_that_is_out_of_order_is_not_taken_for_empty(rig, add_account):
+def test_a_folder_that_is_out_of_order_stops_nothing_and_is_not_taken_for_empty(rig, add_account):
+    rig.client.create("Bills", "Travel")
+    rig.client.add("Travel", raw_message("A ticket"))
+    account = add_account(rig.location)
+    rig.client.add("Travel", raw_message("Another ticket"))
+    rig.client.add("INBOX", bill(1))
+    rig.proxy.inject('EXAMINE "Travel"', reply="NO [UNAVAILABLE] Try later", times=100)
+    assert [len(sort_inbox(account, NOW + later).filed) for later in range(3)] == [1, 0, 0]
+    assert account.store.messages.lesson_counts()["Travel"] == 1
+    rig.proxy.faults.clear()
+    sort_inbox(account, NOW + 60)
+    assert account.store.messages.lesson_counts()["Travel"] == 2
+
+
+def test_new_mail_that_the_server_withholds_is_filed_once_it_comes(rig, add_account):
     rig.client.create("Bills")
-    rig.proxy.inject('EXAMINE "Bills"', reply="NO [UNAVAILABLE] Try later")
-    with pytest.raises(MailboxError, match=r"Cannot open Bills.*Try later"):
-        add_account(rig.location)
+    account = add_account(rig.location)
+    rig.client.add("INBOX", bill(1))
+    rig.proxy.inject("UID FETCH.*BODY", reply="NO [UNAVAILABLE] UID FETCH Server error", times=100)
+    assert not sort_inbox(account, NOW).filed
+    rig.proxy.faults.clear()
+    assert sort_inbox(account, NOW + 60).filed
+    assert account_status(account).unreadable == 0
 
 
 def test_an_account_follows_its_mail_to_another_server(make_rig, add_account, tmp_path):

@@ -12,7 +12,7 @@ from foldwise.mailboxes.imap.replies import DELETED, Copied
 from foldwise.mailboxes.imap.session import Session
 from foldwise.mailboxes.protocol import MailboxError, MessageGone, MoveRefused
 
-BATCH = 200  # Keeps a command under 8 KB (RFC 7162, 4), and a slow provider's answer within the timeout.
+BATCH = 250  # Keeps a command under 8 KB (RFC 7162, 4), and a slow provider's answer within the timeout.
 MOST_REFUSED = 3  # More lone messages than this point to the folder or the server, not to the messages.
 ABOUT_THE_FOLDER = ("TRYCREATE", "NONEXISTENT", "NOPERM", "UNAVAILABLE", "INUSE")
 GONE = "The message was moved or deleted by someone else."
