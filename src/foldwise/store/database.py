@@ -12,6 +12,7 @@ from foldwise.store.files import StoreError, open_private, writing
 from foldwise.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 30
+BEFORE_UPGRADE = "before-upgrade"
 COLUMNS = (
     "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
     " WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY 1, 2"
@@ -109,9 +110,21 @@ class Database:
     def limit_cache(self, kilobytes: int) -> None:
         self.rows(f"PRAGMA cache_size = -{kilobytes}")
 
-    def empty_log(self) -> None:
-        """Until it is emptied, the write-ahead log holds a copy of what was last written."""
-        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    def empty_log(self) -> bool:
+        """Until it is emptied, the write-ahead log holds a copy of what was last written.
+
+        False if another process kept reading from it.
+        """
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def compact(self) -> bool:
+        """Writes every page afresh, since old values linger in their unused parts. Answers as `empty_log`."""
+        self.run("VACUUM")
+        return self.empty_log()
+
+    def copies(self) -> list[Path]:
+        """Those beside it that were set aside as damaged, or kept before an upgrade."""
+        return [path for name in ("damaged", BEFORE_UPGRADE) for path in self.path.parent.glob(f"{name}*")]
 
     def replaced(self) -> bool:
         return self.path.stat().st_ino != self._inode
@@ -132,11 +145,29 @@ class Database:
         with self.transaction():
             version = self.value("PRAGMA user_version")
             if version > len(MIGRATIONS):
-                raise StoreError(f"{self.path} was written by a newer Foldwise. Upgrade to open it.")
+                raise StoreError(
+                    f"{self.path} was written by a newer Foldwise: it has format {version}, and this one"
+                    f" reads up to {len(MIGRATIONS)}. Nothing was changed. Upgrade Foldwise to open it."
+                )
+            if 0 < version < len(MIGRATIONS):
+                self._keep_copy(self.path.with_name(f"{BEFORE_UPGRADE}-{version}.sqlite"))
             for script in MIGRATIONS[version:]:
                 for statement in script.read_text().split(";\n"):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _keep_copy(self, copy: Path) -> None:
+        """Through a second connection: this one holds the write lock, and cannot copy meanwhile."""
+        draft = copy.with_suffix(".new")
+        with writing(copy):
+            os.close(open_private(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC))
+            try:
+                with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as reader:
+                    reader.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(draft),))
+            except sqlite3.DatabaseError as error:
+                draft.unlink()
+                raise self._explained(error) from error
+            draft.replace(copy)
 
     def _explained(self, error: sqlite3.DatabaseError) -> Exception:
         # Text that is not UTF-8 is reported by Python, without a code.

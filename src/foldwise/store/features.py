@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
@@ -22,6 +23,14 @@ class StoredFeatures:
         packed = self._db.value("SELECT packed FROM features WHERE message = ?", message)
         return packed or self._block(message // BLOCK)[message % BLOCK]
 
+    def replace(self, changed: Mapping[int, bytes]) -> None:
+        """Unlike `put`, it leaves no earlier form in a block. Empty features are dropped."""
+        for number in {message // BLOCK for message in changed}:
+            if any(parts := self._block(number)):
+                self._save_block(number, [changed.get(*each) for each in enumerate(parts, number * BLOCK)])
+        self._db.run_many("UPDATE features SET packed = ?2 WHERE message = ?1", changed.items())
+        self._db.run("DELETE FROM features WHERE packed = x''")
+
     def compress(self) -> None:
         """All but the last two blocks, whose mail the person is still reading and filing."""
         old = (self._db.value("SELECT max(message) FROM features") or 0) // BLOCK - 1
@@ -29,14 +38,19 @@ class StoredFeatures:
         if blocks := self._db.rows(sql, BLOCK, old * BLOCK):
             with self._db.transaction():
                 for (number,) in blocks:
-                    parts = [self.of(number * BLOCK + place) for place in range(BLOCK)]
-                    block = ENDS.pack(*accumulate(map(len, parts))) + b"".join(parts)
-                    self._db.run("REPLACE INTO feature_blocks VALUES (?, ?)", number, zlib.compress(block))
+                    self._save_block(number, [self.of(number * BLOCK + place) for place in range(BLOCK)])
                 self._db.run("DELETE FROM features WHERE message < ?", old * BLOCK)
 
     def check(self) -> None:
         for (number,) in self._db.rows("SELECT number FROM feature_blocks"):
             self._block(number)
+
+    def _save_block(self, number: int, parts: list[bytes]) -> None:
+        if any(parts):
+            block = ENDS.pack(*accumulate(map(len, parts))) + b"".join(parts)
+            self._db.run("REPLACE INTO feature_blocks VALUES (?, ?)", number, zlib.compress(block))
+        else:
+            self._db.run("DELETE FROM feature_blocks WHERE number = ?", number)
 
     def _block(self, number: int) -> list[bytes]:
         stored = self._db.value("SELECT packed FROM feature_blocks WHERE number = ?", number)

@@ -1,0 +1,84 @@
+"""Forgetting: what deleted mail said, after 30 days; and the oldest mail, once an account is full."""
+
+from collections import Counter
+
+from foldwise.app.accounts import DEFAULT_HISTORY, Account
+from foldwise.durations import DAY, HOUR, WEEK
+from foldwise.progress import Report, quiet
+from foldwise.store.retention import Retention, Texts
+
+ERASED_AFTER = 30 * DAY
+# Forgetting means learning afresh, so it is done in batches: erasing takes in the next week's mail too,
+BATCH = WEEK
+SLACK = 0.05  # and an account grows by this share before it is cut back.
+KEPT_OF_SERIES = 12
+CUT_AT = "retention.cut_at"
+SWEEP_AT = "retention.sweep_at"  # Set while the model and the files may still hold what the tables forgot.
+
+
+def forget_old_mail(account: Account, now: float, report: Report = quiet) -> None:
+    """Call it after each sync, outside any transaction. If it is cut off, a later call finishes the work."""
+    with account.lock():
+        store, profile = account.store, account.profile
+        retention = Retention(store.db)
+        retention.drop_copies(now - ERASED_AFTER)
+        if not profile.location:  # A mail server does not report that it has emptied Trash or Junk.
+            retention.date_discarded(now)
+        if retention.deleted_before(now - ERASED_AFTER):
+            with store.db.transaction():
+                _erase(account, retention.deleted_before(now - ERASED_AFTER + BATCH))
+                store.state.set(SWEEP_AT, now)
+        keep = max(profile.history, DEFAULT_HISTORY)
+        if store.messages.count() > keep * (1 + SLACK) and now >= store.state.get(CUT_AT, 0) + BATCH:
+            with store.db.transaction():
+                store.state.set(CUT_AT, now)
+                if surplus := retention.surplus(keep, now, _awaited(account, now)):
+                    retention.drop(surplus)
+                    store.state.set(SWEEP_AT, now)
+        if (sweep_at := store.state.get(SWEEP_AT)) is not None and sweep_at <= now:
+            _sweep(account, now, report)
+
+
+def _erase(account: Account, deleted: list[Texts]) -> None:
+    from foldwise.outlook.outlines import erase
+    from foldwise.sorting.blurring import blur
+    from foldwise.sorting.features import Features
+
+    def erased(texts: Texts) -> Texts:
+        subject, outline = erase(texts.subject)
+        return texts._replace(subject=subject, outline=" ".join(outline)) if texts.outline is None else texts
+
+    retention = Retention(account.store.db)
+    neighbours = {texts.id: erased(texts) for texts in retention.sent_by({each.sender for each in deleted})}
+    alike = Counter((texts.sender, texts.outline) for texts in neighbours.values())
+    blurred = {
+        texts.id: blur(
+            Features.unpack(account.store.features.of(texts.id)),
+            f"{texts.subject} {texts.references}",
+            in_series=alike[texts.sender, neighbours[texts.id].outline or None] > 1,
+        ).pack()
+        for texts in deleted
+    }
+    retention.erase((neighbours[texts.id] for texts in deleted), blurred)
+
+
+def _awaited(account: Account, now: float) -> set[float]:
+    """When the mail arrived that shows a rhythm, gives a series its code, or names a silenced one."""
+    from foldwise.app.outlook.account import account_outlook
+
+    outlook = account_outlook(account, now)
+    return {silence.arrived for silence in outlook.silences} | {
+        dated.arrival.arrived
+        for series in outlook.series
+        if series.rhythm or series in outlook.silenced
+        for dated in (series.mail[0], *series.mail[-KEPT_OF_SERIES:])
+    }
+
+
+def _sweep(account: Account, now: float, report: Report) -> None:
+    store = account.store
+    store.state.set(SWEEP_AT, now + HOUR)  # Should it fail, as on a full disk, mail is sorted meanwhile.
+    store.journal.rewrite_copy()
+    account.model.relearn(report)
+    if store.db.compact():
+        store.state.set(SWEEP_AT, None)
