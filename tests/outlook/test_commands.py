@@ -5,6 +5,7 @@ from email import message_from_bytes, policy
 
 import pytest
 from click.testing import CliRunner
+from icalendar import Calendar
 
 from foldwise.app.accounts import account_names, create_account, open_account
 from foldwise.app.demo.invented.letter import Letter, Party
@@ -65,6 +66,34 @@ def test_mail_in_any_folder_has_arrived(maildir, account, bills, folder, in_junk
         assert (outlook["overdue"], len(outlook["in_junk"])) == ([], in_junk)
 
 
+def test_emptying_junk_ends_the_warning(maildir, account, bills):
+    write_maildir(maildir, [replace(bills[-1], folder="Junk")])
+    sync(account, time.time())
+    assert "In Junk" in run("outlook").output
+    next(maildir.glob(".Junk/*/*")).unlink()
+    for _ in range(2):
+        sync(account, time.time())
+    output = run("outlook").output
+    assert "In Junk" not in output and "Nothing is overdue" in output
+
+
+def test_a_source_and_its_account_show_the_same_kinds(maildir, account):
+    source, stored = (json.loads(run("outlook", each, "--json").stdout) for each in (maildir, "home"))
+    assert (
+        [one["category"] for one in source["by_kind"]] == [one["category"] for one in stored["by_kind"]] != []
+    )
+
+
+def test_a_silence_of_three_fields_covers_its_series(account, bills):
+    account.store.settings.set("outlook.silences", [["bills@power.example", int(bills[-2].arrived), None]])
+    assert overdue() == []
+
+
+def test_an_empty_calendar_has_a_component_but_no_event(maildir):
+    calendar = Calendar.from_ical(run("outlook", maildir, "--at", "2001-01-01", "--ics").stdout_bytes)
+    assert [component.name for component in calendar.subcomponents] == ["VTIMEZONE"]
+
+
 def test_a_stale_account_says_so(account):
     later = time.strftime("%Y-%m-%d %H:%M", time.localtime(time.time() + 2 * DAY))
     assert overdue("home", "--at", later) == []
@@ -103,7 +132,8 @@ def test_subjects_stay_text(account):
     lines = run("outlook", "--ics").stdout_bytes.split(b"\r\n")
     assert max(map(len, lines)) <= 75
     assert lines.count(b"BEGIN:VEVENT") == lines.count(b"END:VEVENT") == 1
-    assert any("Bill\\;" in line.decode() for line in lines)
+    (event,) = Calendar.from_ical(b"\r\n".join(lines)).events
+    assert event["summary"].startswith("Overdue: Power: [bold]Bill; née")
 
 
 def test_the_digest_is_delivered_once_a_day_and_never_learned(maildir, account):

@@ -3,8 +3,10 @@ from random import Random
 
 import pytest
 
+from foldwise.app.outlook.wording import coming, in_words
 from foldwise.mail.message import Message
 from foldwise.mail.references import find_references
+from foldwise.outlook.silences import Silence
 from tests.support.outlook import days, look, sent_on
 
 SHOP = "orders@shop.example"
@@ -97,3 +99,29 @@ def test_an_order_makes_its_notice_likely():
 )
 def test_references(subject, text, references):
     assert find_references(Message("", 0, subject=subject, text=text)) == references
+
+
+def test_a_notice_that_is_likely_this_week_is_listed_though_no_day_stands_out():
+    mail = said(MONDAY, "Order {} received", 9001)
+    for index, day in enumerate(ORDER_DAYS):
+        mail += said(day, "Order {} received", 5000 + index)
+        mail += said(day + timedelta(days=1 + index % 5, hours=2), "Parcel {} sent", 5000 + index)
+    ((_, parcel),) = coming(look(mail, "2025-03-03 12:00"), 6)
+    assert max(parcel.by_day.values()) < 0.25
+    assert in_words(parcel.by_day, parcel.this_week).startswith("almost surely")
+
+
+def test_ending_one_order_leaves_the_shops_others():
+    mail = history() + said(MONDAY, "Order {} received", 9001) + said(MONDAY, "Order {} received", 9002)
+    first, second = look(mail, "2025-03-08").overdue
+    outlook = look(mail, "2025-03-08", silences=[Silence(SHOP, MONDAY.timestamp(), None, first.key)])
+    assert ([alert.key for alert in outlook.overdue], outlook.silenced) == ([second.key], {})
+    assert [alert.reference for alert in outlook.silenced_orders] == ["9001"]
+    whole_shop = Silence(SHOP, first.series.last.arrived, None)
+    assert look(mail, "2025-03-08", silences=[whole_shop]).overdue == []
+
+
+def test_a_notice_in_junk_from_another_address_is_pointed_out():
+    (notice,) = said(MONDAY + timedelta(days=1), "On its way: {}", 9001, "track@courier.example")
+    mail = [*history(), *said(MONDAY, "Order {} received", 9001), notice._replace(junk=True)]
+    assert [each.arrival for each in look(mail, "2025-03-08").in_junk] == mail[-1:]

@@ -7,8 +7,7 @@ from datetime import datetime
 import click
 
 from foldwise.app.accounts import account_exists, check_source, choose_name, open_account
-from foldwise.app.outlook.account import account_outlook, end_series, resume_series, snooze_series
-from foldwise.app.outlook.calendar_file import as_calendar
+from foldwise.app.outlook.account import account_outlook, end_alerts, resume_alerts, snooze_alerts
 from foldwise.app.outlook.json_form import as_json as outlook_json
 from foldwise.app.outlook.json_form import series_json
 from foldwise.cli.options import Duration, json_option
@@ -38,10 +37,10 @@ def _moment(ctx: click.Context, param: click.Parameter, text: str | None) -> flo
 @click.option("--ics", is_flag=True, help="Print a calendar.")
 @json_option
 @click.option("--series", "list_series", is_flag=True, help="List every series, largest first.")
-@click.option("--snooze", metavar="SERIES", help="Hold back a series' alerts for a while.")
+@click.option("--snooze", metavar="CODE", help="Hold back a series' or an order's alerts for a while.")
 @click.option("--for", "pause", type=Duration(), default="7d", show_default=True, help="How long to snooze.")
-@click.option("--end", metavar="SERIES", help="Stop expecting a series.")
-@click.option("--resume", metavar="SERIES", help="Undo --snooze or --end.")
+@click.option("--end", metavar="CODE", help="Stop expecting a series, or what follows one order.")
+@click.option("--resume", metavar="CODE", help="Undo --snooze or --end.")
 def command(
     source: str | None,
     at: float,
@@ -79,6 +78,8 @@ def command(
     else:
         outlook = _read(source, at, window)
     if ics:
+        from foldwise.app.outlook.calendar_file import as_calendar
+
         click.echo(as_calendar(outlook), nl=False)
     elif as_json:
         print_json(
@@ -106,12 +107,12 @@ def _silence(
     now = time.time()  # A snooze that ran from --at might be over already.
     with open_account(name) as account:
         if snooze:
-            series, state = snooze_series(account, snooze, now, now + min(pause, 3660 * DAY)), "snoozed"
+            awaited, state = snooze_alerts(account, snooze, now, now + min(pause, 3660 * DAY)), "snoozed"
         elif end:
-            series, state = end_series(account, end, now), "ended"
+            awaited, state = end_alerts(account, end, now), "ended"
         else:
-            series, state = resume_series(account, resume or "", now), "resumed"
+            awaited, state = resume_alerts(account, resume or "", now), "resumed"
     if as_json:
-        print_json({**series_json(series), "state": state})
+        print_json({**series_json(awaited.series), "code": awaited.key, "state": state})
     else:
-        say(f"{state.capitalize()}: {series.title}")
+        say(f"{state.capitalize()}: {awaited.title}")

@@ -1,17 +1,19 @@
-"""What is coming, for each folder and series, and how such forecasts have fared in this mailbox."""
+"""What is coming, for each series, folder and kind, and how such forecasts have fared in this mailbox."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 
+from foldwise.outlook.arrival import Arrival
 from foldwise.outlook.days import date_of
 from foldwise.outlook.follow_ups import FollowUp
 from foldwise.outlook.odds import (
@@ -35,13 +37,19 @@ Model = Callable[[Floats, Floats], Floats]  # Moments and spans to probabilities
 
 @dataclass(frozen=True)
 class Expected:
-    category: str  # A folder's name or a series' title.
+    category: str  # A series' title, a folder's name or a kind.
     probability: float
     likely_day: date | None  # May lie beyond the window.
     basis: str
     score: Score
     by_day: dict[date, float]  # Today's is for what is left of it.
-    series: Series | None = None  # None for a folder.
+    this_week: float  # The chance of mail on any of those days.
+    series: Series | None = None  # None for a folder or a kind.
+
+
+class Forecasts(NamedTuple):
+    series_and_folders: list[Expected]
+    kinds: list[Expected]
 
 
 class _Foreseen(NamedTuple):
@@ -53,29 +61,46 @@ class _Foreseen(NamedTuple):
 
 def expect(
     mail: Sequence[Dated], series: Sequence[Series], follow_ups: Sequence[FollowUp], now: float, window: float
-) -> list[Expected]:
+) -> Forecasts:
     """Likeliest first. Times are local days."""
     moments = now - np.arange(TESTED_DAYS + math.ceil(window), -1, -1.0)
-    folders: dict[str, list[Dated]] = defaultdict(list)
-    for dated in mail:
-        if dated.arrival.folder:
-            folders[dated.arrival.folder].append(dated)
     midnights = np.maximum(int(now) + np.arange(DAYS_SHOWN + 1) - now, 0)
-    spans = np.array([(0, window), *pairwise(midnights)])
-    expected = []
-    parts: dict[str, list[tuple[Series, Floats]]] = defaultdict(list)
+    spans = np.array([(0, window), (0, midnights[-1]), *pairwise(midnights)])
+    expected, odds = [], {}
     for one, model, basis, due in _foresee(series, follow_ups, now):
-        odds = model(moments, spans)
-        parts[one.folder].append((one, odds))
-        tested = _tested(one.title, one.mail, odds, basis, moments, spans)
+        odds[one] = model(moments, spans)
+        tested = _tested(one.title, one.mail, odds[one], basis, moments, spans)
         expected.append(replace(tested, series=one, likely_day=date_of(due) if due else tested.likely_day))
-    for folder, filed in folders.items():
-        explained = {id(dated) for one, _ in parts[folder] for dated in one.mail}
-        others = np.array([dated.time for dated in filed if id(dated) not in explained])
-        odds = _any_of([recent_odds(others, moments, spans), *(odds for _, odds in parts[folder])])
-        basis = "its series and recent rate" if explained else "recent rate"
-        expected.append(_tested(folder, filed, odds, basis, moments, spans))
+    expected += _grouped(attrgetter("folder"), mail, odds, moments, spans)
+    wanted = [dated for dated in mail if not dated.arrival.junk]
+    kinds = _grouped(attrgetter("kind"), wanted, odds, moments, spans)
+    return Forecasts(_likeliest_first(expected), _likeliest_first(kinds))
+
+
+def _likeliest_first(expected: Iterable[Expected]) -> list[Expected]:
     return sorted(expected, key=lambda one: (-one.probability, one.category))
+
+
+def _grouped(
+    group_of: Callable[[Arrival | Series], str],
+    mail: Sequence[Dated],
+    series_odds: dict[Series, Floats],
+    moments: Floats,
+    spans: Floats,
+) -> Iterator[Expected]:
+    """Each folder or kind: its series, and the recent rate of its other mail."""
+    groups: dict[str, list[Dated]] = defaultdict(list)
+    for dated in mail:
+        if name := group_of(dated.arrival):
+            groups[name].append(dated)
+    for name, held in groups.items():
+        parts = [one for one in series_odds if group_of(one) == name]
+        explained = {id(dated) for one in parts for dated in one.mail}
+        others = np.array([dated.time for dated in held if id(dated) not in explained])
+        odds = _any_of([recent_odds(others, moments, spans), *(series_odds[one] for one in parts)])
+        yield _tested(
+            name, held, odds, "its series and recent rate" if parts else "recent rate", moments, spans
+        )
 
 
 def _tested(
@@ -87,12 +112,13 @@ def _tested(
     chances = odds[:, -1]
     if not trusted:
         # The plain rate says how much mail will come, but not on which days.
-        shape = (chances[1:] + 1e-3) / (chances[1:] + 1e-3).mean()
-        chances = np.append(plain[-1], 1 - (1 - plain[-1]) ** (shape / window))
-    probability, *daily = np.minimum(chances, SUREST).tolist()
+        shape = (chances[2:] + 1e-3) / (chances[2:] + 1e-3).mean()
+        quiet = (1 - plain[-1]) ** (shape / window)
+        chances = np.array([plain[-1], 1 - quiet.prod(), *(1 - quiet)])
+    probability, this_week, *daily = np.minimum(chances, SUREST).tolist()
     by_day = {date_of(moments[-1] + ahead): chance for ahead, chance in enumerate(daily)}
     likely = _likely_day(by_day, date_of(moments[-1] + window))
-    return Expected(category, probability, likely, basis if trusted else PLAIN, score, by_day)
+    return Expected(category, probability, likely, basis if trusted else PLAIN, score, by_day, this_week)
 
 
 def _likely_day(by_day: dict[date, float], window_end: date) -> date | None:

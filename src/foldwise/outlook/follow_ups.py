@@ -5,13 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
 from foldwise.outlook.days import is_weekend, is_year_end
 from foldwise.outlook.rhythm import usual_most
-from foldwise.outlook.series import Dated, Series
+from foldwise.outlook.series import Dated, Series, code_for
 
 LONGEST_WAIT = 45  # Days.
 MEMORY = 60  # Messages.
@@ -44,6 +44,15 @@ class FollowUp:
             while self.in_working_days and _is_day_off(day):
                 day += 1
         return day
+
+    def waiting(self) -> dict[str, Pair]:
+        """The orders that nothing has followed, by their codes. A shop may split one into several at once."""
+        return {
+            code_for(self.leader.firm, arrived, place): pair
+            for arrived, twins in groupby(self.pairs, lambda pair: pair.lead.arrival.arrived)
+            for place, pair in enumerate(twins)
+            if not pair.sequel
+        }
 
     def record(self, now: float) -> tuple[int, int]:
         """How many were followed, out of those that have been or should have been."""

@@ -85,7 +85,7 @@ def _slot_odds(times: Floats, rhythm: Rhythm, moments: Floats, spans: Floats) ->
     latest = times[np.searchsorted(times, moments, "right") - 1]
     last_days, row = np.unique(np.round(latest - rhythm.hour).astype(int), return_inverse=True)
     slots = math.ceil(((moments - latest).max() + spans.max()) / schedule.period) + 2
-    due = np.array([schedule.due_after(day, slots) for day in last_days.tolist()])[row]
+    due = np.array([rhythm.due_after(day, slots) for day in last_days.tolist()])[row]
     record = rhythm.record(24)
     kept = (len(record) - record.count(None) + 0.9) / (len(record) + 1)
     lateness = np.array([visit.lateness for visit in rhythm.visits])

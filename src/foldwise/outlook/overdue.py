@@ -1,7 +1,5 @@
 """Mail that should have come and has not: a rhythm missed, or a follow-up missed."""
 
-import math
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -12,8 +10,7 @@ from foldwise.outlook.arrival import Arrival
 from foldwise.outlook.days import FRIDAY, date_of, is_weekend, is_year_end, spell, weekday
 from foldwise.outlook.follow_ups import FollowUp
 from foldwise.outlook.rhythm import WELL_KNOWN, Rhythm, usual_most
-from foldwise.outlook.series import Dated, Series, organisation
-from foldwise.outlook.templates import is_reply, words_of
+from foldwise.outlook.series import Dated, Series, since
 
 ENDED_AFTER_SLOTS = 3
 ENDED_AFTER_DAYS = (7, 62)  # At the least and at the most, whatever the rhythm.
@@ -28,6 +25,7 @@ class Overdue:
     series: Series  # The one whose mail is missing.
     expected_by: date
     evidence: str
+    key: str  # Names it to the person: the series' code, or the one order's.
     after: Arrival | None = None  # For a follow-up: the order that waits for it.
     reference: str = ""
 
@@ -38,11 +36,18 @@ def has_ended(rhythm: Rhythm, now: float) -> bool:
     return now > min(max(due[-1], soonest), latest) + rhythm.latest + 1
 
 
-def missed_rhythm(series: Series, mail: Sequence[Dated], now: float) -> Overdue | None:
+def missed_rhythm(
+    series: Series, stand_ins: Sequence[Dated], mail: Sequence[Dated], now: float
+) -> Overdue | None:
+    """For a series that has not ended."""
     rhythm = series.rhythm
-    if not rhythm or series.unwanted or has_ended(rhythm, now):
+    if not rhythm or series.unwanted:
         return None
     due = rhythm.due_days(12)
+    if stand_ins:
+        if rhythm.schedule.frequent:
+            return None  # Under its new wording or address it will be a series of its own within days.
+        due = rhythm.due_after(max(due[0], rhythm.day_for(stand_ins[-1].time)), 12)
     if rhythm.schedule.frequent:
         if not series.fixed and not series.marked:
             return None  # A busy correspondent writes on most days, but promises nothing.
@@ -50,18 +55,17 @@ def missed_rhythm(series: Series, mail: Sequence[Dated], now: float) -> Overdue 
     patience = _patience(rhythm)
     if len(due) < patience or now < _deadline(rhythm, due[patience - 1]):
         return None
-    if _has_stand_in(series, mail, due[0] + min(rhythm.earliest, 0) - rhythm.schedule.period / 5):
-        return None
     expected_by = date_of(rhythm.settle(due[0] + rhythm.latest))
-    return Overdue(series, expected_by, _rhythm_evidence(rhythm, expected_by))
+    return Overdue(series, expected_by, _rhythm_evidence(rhythm, expected_by), series.key)
 
 
 def missed_follow_ups(follow_up: FollowUp, now: float) -> Iterator[Overdue]:
     followed, total = follow_up.record(now)
     grace = 1 if followed >= WELL_KNOWN else 2
-    for lead, sequel, reference in follow_up.pairs:
+    for key, (lead, _, reference) in follow_up.waiting().items():
         day = follow_up.expected_by(lead)
-        if not sequel and day + 1 + grace <= now < day + FOLLOW_UP_SHOWN_DAYS:
+        # Once its number is erased, nothing could answer it.
+        if lead.arrival.outline is None and day + 1 + grace <= now < day + FOLLOW_UP_SHOWN_DAYS:
             unit = "working day" if follow_up.in_working_days else "day"
             wait = f"within {follow_up.latest} {unit}{'s' * (follow_up.latest > 1)}"
             evidence = (
@@ -69,7 +73,7 @@ def missed_follow_ups(follow_up: FollowUp, now: float) -> Iterator[Overdue]:
                 f"{total} like it were followed up, usually {wait if follow_up.latest else 'that day'}; "
                 f"nothing {f'about {reference} ' if reference else 'for it '}is in any folder."
             )
-            yield Overdue(follow_up.follower, date_of(day), evidence, lead.arrival, reference)
+            yield Overdue(follow_up.follower, date_of(day), evidence, key, lead.arrival, reference)
 
 
 def _patience(rhythm: Rhythm) -> int:
@@ -105,31 +109,6 @@ def _is_holiday(day: int, mail: Sequence[Dated], now: float) -> bool:
 
     usual = median(count(day - 7 * weeks) for weeks in range(1, 6))
     return not is_weekend(day) and usual >= 6 and count(day) < 0.25 * usual
-
-
-def _has_stand_in(series: Series, mail: Sequence[Dated], start: float) -> bool:
-    """Whether it has come after all, reworded or from another of the firm's addresses."""
-    time, last = series.mail[-1]
-    usual = set(words_of(last.subject))
-    for _, arrival in since(mail, max(start, time), math.inf):
-        if arrival is last or organisation(arrival.sender) != series.firm or is_reply(arrival.subject):
-            continue
-        words, same_sender = words_of(arrival.subject), arrival.sender == last.sender
-        if same_sender and (not series.fixed or usual == set(words)):
-            return True
-        likeness = len(usual.intersection(words)) / max(len(usual), len(set(words)), 1)
-        alike = likeness >= 0.9 or (same_sender and (likeness >= 0.5 or set(series.fixed) <= set(words)))
-        # Mail that also came alongside the series is something else, however alike: gas is not electricity.
-        if alike and not any(
-            other.sender == arrival.sender and words_of(other.subject) == words
-            for _, other in since(mail, time - 100, time)
-        ):
-            return True
-    return False
-
-
-def since(mail: Sequence[Dated], start: float, end: float) -> Sequence[Dated]:
-    return mail[bisect_left(mail, (start,)) : bisect_left(mail, (end,))]
 
 
 def _rhythm_evidence(rhythm: Rhythm, expected_by: date) -> str:

@@ -45,7 +45,12 @@ class Rhythm:
         return round(time - self.hour)
 
     def due_days(self, count: int) -> list[int]:
-        return self.schedule.due_after(self.last_day, count)
+        return self.due_after(self.last_day, count)
+
+    def due_after(self, day: int, count: int) -> list[int]:
+        """The next due days, given that the latest mail came on `day`."""
+        late = next((visit.lateness for visit in self.visits if visit.day == day), 0)
+        return self.schedule.due_after(day if self.schedule.drifts else day - late, count)
 
     def settle(self, day: int) -> int:
         return off_weekend(day, self.weekend_step) if self.weekend_step else day
@@ -137,6 +142,17 @@ def _visits(schedule: Schedule, days: list[int]) -> list[Visit]:
             visits.append(visit)
         elif abs(visit.lateness) < abs(visits[-1].lateness):
             visits[-1] = visit
+    return visits if schedule.drifts or schedule.frequent else _late_not_early(schedule, visits)
+
+
+def _late_not_early(schedule: Schedule, visits: list[Visit]) -> list[Visit]:
+    """Mail that is unusually early, after an empty slot, is that slot's mail come late."""
+    unbroken = [after.lateness for before, after in pairwise(visits) if after.slot == before.slot + 1]
+    earliest = min(unbroken, default=0) - min(2, schedule.period // 7)
+    for place in range(1, len(visits)):
+        slot, lateness, day = visits[place]
+        if lateness < earliest and visits[place - 1].slot < slot - 1:
+            visits[place] = Visit(slot - 1, day - schedule.due(slot - 1), day)
     return visits
 
 

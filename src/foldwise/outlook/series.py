@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,10 @@ from datetime import tzinfo
 from functools import cached_property
 from typing import NamedTuple
 
+from foldwise.mail.relays import relayed_sender
 from foldwise.outlook.arrival import Arrival
 from foldwise.outlook.days import local_time
+from foldwise.outlook.outlines import words_of_each
 from foldwise.outlook.rhythm import Rhythm, find_rhythm
 from foldwise.outlook.templates import (
     SMALLEST_TEMPLATE,
@@ -25,6 +28,7 @@ from foldwise.outlook.templates import (
 ADDRESS_TAG = re.compile(r"(?:\+[^@]*|[-_.=][a-f0-9]*\d{4}[^@]*)(?=@)")
 LONGEST_ADDRESS = 320
 ESTABLISHED = 8  # A template with this many messages is no accident.
+MOSTLY = 0.6
 
 
 class Dated(NamedTuple):
@@ -50,25 +54,32 @@ class Series:
     def key(self) -> str:
         """Names the series to the person, and stays the same as it grows."""
         first = self.mail[0].arrival
-        return hashlib.sha256(ascii((first.sender, first.arrived, first.subject)).encode()).hexdigest()[:6]
+        return code_for(first.sender, first.arrived, first.subject, *first.outline or ())
 
     @cached_property
     def title(self) -> str:
-        last = self.last
-        shared = len({dated.arrival.sender for dated in self.mail[-20:]}) > 2
+        last, latest = self.last, [dated.arrival for dated in self.mail[-20:]]
+        shared = len({one.origin for one in latest}) > 2
         name = last.list_id if shared and last.list_id else last.sender_name or last.sender
-        return f"{name}: {mask(last.subject, self.fixed)}" if self.fixed else name
+        readable = [one for one in reversed(latest) if one.outline is None]
+        if not self.fixed or not readable:
+            return name
+        typical = next(filter(self.is_worded_as_usual, readable), readable[0])
+        return f"{name}: {mask(typical.subject, self.fixed)}"
 
     @cached_property
     def folder(self) -> str:
         """The folder that most of its latest mail is in, if there is one."""
-        latest = [dated.arrival.folder for dated in self.mail[-20:]]
-        folder, count = Counter(latest).most_common(1)[0]
-        return folder if count >= 0.7 * len(latest) else ""
+        return _prevailing([dated.arrival.folder for dated in self.mail[-20:]])
+
+    @cached_property
+    def kind(self) -> str:
+        """The kind that most of its latest mail is of, if there is one."""
+        return _prevailing([arrival.kind for _, arrival in self.mail[-20:] if arrival.kind])
 
     @cached_property
     def firm(self) -> str:
-        return organisation(self.last.sender)
+        return firm_of(self.last)
 
     @cached_property
     def marked(self) -> bool:
@@ -81,6 +92,28 @@ class Series:
     def unwanted(self) -> bool:
         """It nearly always lands in Junk, so nobody waits for it."""
         return sum(dated.arrival.junk for dated in self.mail) > 0.7 * len(self.mail)
+
+    def is_worded_as_usual(self, arrival: Arrival) -> bool:
+        """Erased mail gets the benefit of the doubt."""
+        return arrival.outline is not None or set(self.fixed) <= set(words_of(arrival.subject))
+
+
+def code_for(*facts: object) -> str:
+    """Short enough to type."""
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:6]
+
+
+def _prevailing(names: list[str]) -> str:
+    return next((name for name, count in Counter(names).items() if count >= 0.7 * len(names)), "")
+
+
+def since(mail: Sequence[Dated], start: float, end: float) -> Sequence[Dated]:
+    return mail[bisect_left(mail, (start,)) : bisect_left(mail, (end,))]
+
+
+def firm_of(arrival: Arrival) -> str:
+    behind = relayed_sender(arrival.sender, arrival.sender_name)
+    return f"{organisation(behind)} via " * bool(behind) + organisation(arrival.sender)
 
 
 def organisation(address: str) -> str:
@@ -122,9 +155,22 @@ def _series_of(sent: list[Dated]) -> Iterator[Series]:
     if 4 * sum(is_reply(dated.arrival.subject) for dated in sent[-200:]) > len(sent[-200:]):
         yield Series(sent, (), None)  # A discussion list: a quiet day on it is no news.
         return
-    by_subject: dict[Words, list[Dated]] = defaultdict(list)
+    # Several firms may write through one relay or group.
+    origins: dict[str, list[Dated]] = defaultdict(list)
     for dated in sent:
-        by_subject[words_of(dated.arrival.subject)].append(dated)
+        origins[ADDRESS_TAG.sub("", relayed_sender(dated.arrival.sender, dated.arrival.sender_name))].append(
+            dated
+        )
+    for own in origins.values():
+        if len(own) >= SMALLEST_TEMPLATE:
+            yield from _by_wording(own)
+
+
+def _by_wording(sent: list[Dated]) -> Iterator[Series]:
+    by_subject: dict[Words, list[Dated]] = defaultdict(list)
+    subjects = dict(zip(map(id, sent), words_of_each([dated.arrival for dated in sent]), strict=True))
+    for dated in sent:
+        by_subject[subjects[id(dated)]].append(dated)
     groups = list(_by_template(by_subject))
     if len(groups) == 1:
         yield groups[0]
@@ -139,7 +185,7 @@ def _series_of(sent: list[Dated]) -> Iterator[Series]:
             yield group
     if len(rest) >= SMALLEST_TEMPLATE:
         rest.sort()
-        uses = Counter(word for _, arrival in rest[-20:] for word in set(words_of(arrival.subject)))
+        uses = Counter(word for dated in rest[-20:] for word in set(subjects[id(dated)]))
         yield _series(rest, tuple(sorted(word for word in uses if uses[word] > 0.8 * len(rest[-20:]))))
 
 
@@ -175,19 +221,28 @@ def _is_fragment(part: Series, whole: Series) -> bool:
             return False  # Two monthly bills are not one fortnightly one.
         if not part.rhythm and 0 < period < 5 and _is_numbered(part):
             return False  # Many orders are not a daily newsletter.
-    return not part.fixed or len(part.mail) < SMALLEST_TEMPLATE or _fills_slots(part, whole)
+    if not part.fixed or len(part.mail) < SMALLEST_TEMPLATE:
+        return True
+    if part.rhythm and not part.rhythm.schedule.frequent:
+        # A greeting in a bill's empty slot is not the bill, unless other wordings often take its turn.
+        own = set(map(id, part.mail))
+        filling, others = _slots_filled([dated.time for dated in whole.mail if id(dated) not in own], whole)
+        if others and filling < max(2, MOSTLY * others):
+            return False
+    filling, total = _slots_filled(part.times, whole)
+    return bool(whole.rhythm) and filling >= MOSTLY * total
 
 
-def _fills_slots(part: Series, whole: Series) -> bool:
-    """Whether the part's mail is mostly on time for the whole's rhythm, and alone on its day."""
+def _slots_filled(times: list[float], whole: Series) -> tuple[int, int]:
+    """Of the `times` since the whole's rhythm began: how many are on time and alone on their day, and all."""
     rhythm = whole.rhythm
     if not rhythm:
-        return False
+        return 0, len(times)
     on_time = {visit.day for visit in rhythm.visits if rhythm.earliest <= visit.lateness <= rhythm.latest + 1}
     start = rhythm.visits[0].day
     crowd = Counter(map(rhythm.day_for, whole.times[-400:]))
-    days = [day for day in map(rhythm.day_for, part.times) if day >= start]
-    return sum(day in on_time and crowd[day] == 1 for day in days) >= 0.6 * len(days)
+    days = [day for day in map(rhythm.day_for, times) if day >= start]
+    return sum(day in on_time and crowd[day] == 1 for day in days), len(days)
 
 
 def _is_numbered(series: Series) -> bool:

@@ -10,28 +10,21 @@ from typing import NamedTuple
 from foldwise.durations import DAY, HOUR
 from foldwise.outlook.arrival import Arrival
 from foldwise.outlook.days import date_of, local_time, spell
-from foldwise.outlook.expected import Expected, expect
+from foldwise.outlook.expected import Expected, Forecasts, expect
 from foldwise.outlook.follow_ups import FollowUp, find_follow_ups
-from foldwise.outlook.overdue import Overdue, missed_follow_ups, missed_rhythm, since
+from foldwise.outlook.overdue import Overdue, has_ended, missed_follow_ups, missed_rhythm
 from foldwise.outlook.self_test import Score
-from foldwise.outlook.series import Series, find_series, in_local_time
+from foldwise.outlook.series import Dated, Series, find_series, in_local_time, since
+from foldwise.outlook.silences import Silence, series_meant
+from foldwise.outlook.stand_ins import find_stand_ins
 
 STALE_AFTER = 26 * HOUR  # A daily sync is fresh, even on the night that the clocks change.
-JUNK_SHOWN_DAYS = 14
+SHOWN_DAYS = 14  # For mail in Junk, and mail that was taken for a series'.
 
 
-class Silence(NamedTuple):
-    """A snoozed or ended series, known by one of its messages, since its template may yet change."""
+class Noticed(NamedTuple):
+    """Awaited mail that has come, but not as usual."""
 
-    sender: str
-    arrived: float
-    until: float | None  # None: ended.
-
-    def covers(self, series: Series) -> bool:
-        return any(one.arrived == self.arrived and one.sender == self.sender for _, one in series.mail)
-
-
-class InJunk(NamedTuple):
     series: Series
     arrival: Arrival
     evidence: str
@@ -52,6 +45,7 @@ class Outlook:
         self._mail = in_local_time((one for one in self.arrivals if one.arrived <= self.at), self.zone)
         self._now = local_time(self.at, self.zone)
         self._seen_at = self.at if self.synced_at is None else min(self.at, self.synced_at)
+        self._seen = local_time(self._seen_at, self.zone)
 
     @property
     def today(self) -> date:
@@ -69,13 +63,25 @@ class Outlook:
     @cached_property
     def silenced(self) -> dict[Series, float | None]:
         """Until when; None for a series that the person has ended."""
-        lasting = [silence for silence in self.silences if silence.until is None or silence.until > self.at]
-        return {one: silence.until for silence in lasting for one in self.series if silence.covers(one)}
+        return {one: silence.until for silence in self._lasting for one in self.series_meant(silence)}
 
     @cached_property
+    def silenced_orders(self) -> dict[Overdue, float | None]:
+        """The same, for single orders that would be overdue."""
+        until = {silence.order: silence.until for silence in self._lasting}
+        return {alert: until[alert.key] for alert in self._missed if alert.key in until}
+
+    def series_meant(self, silence: Silence) -> list[Series]:
+        return series_meant(silence, self.series, self._mail)
+
+    @property
     def expected(self) -> list[Expected]:
-        running = [one for one in self.series if self.silenced.get(one, self.at) is not None]
-        return expect(self._mail, running, self.follow_ups, self._now, self.window / DAY)
+        """For series and folders; likeliest first."""
+        return self._forecasts.series_and_folders
+
+    @property
+    def by_kind(self) -> list[Expected]:
+        return self._forecasts.kinds
 
     @property
     def folder_score(self) -> Score:
@@ -84,6 +90,10 @@ class Outlook:
     @property
     def series_score(self) -> Score:
         return sum((one.score for one in self.expected if one.series), Score())
+
+    @property
+    def kind_score(self) -> Score:
+        return sum((one.score for one in self.by_kind), Score())
 
     @cached_property
     def stale(self) -> str | None:
@@ -105,20 +115,74 @@ class Outlook:
         """Longest overdue first."""
         if self.stale:
             return []
-        now = local_time(self._seen_at, self.zone)
-        missed = [alert for one in self.series if (alert := missed_rhythm(one, self._mail, now))]
-        missed += [alert for follow_up in self.follow_ups for alert in missed_follow_ups(follow_up, now)]
-        heard = [alert for alert in missed if alert.series not in self.silenced]
+        heard = [
+            alert
+            for alert in self._missed
+            if alert.series not in self.silenced and alert not in self.silenced_orders
+        ]
         return sorted(heard, key=lambda alert: alert.expected_by)
 
     @cached_property
-    def in_junk(self) -> list[InJunk]:
-        """Awaited mail that has come, but where the person will not see it."""
-        followers = {follow_up.follower for follow_up in self.follow_ups}
-        return [
-            InJunk(one, arrival, f"“{arrival.subject}” came on {spell(date_of(time))}, but it is in Junk.")
-            for one in self.series
-            if (one.rhythm or one in followers) and not one.unwanted and one not in self.silenced
-            for time, arrival in since(one.mail, self._now - JUNK_SHOWN_DAYS, self._now + 1)
-            if arrival.junk
+    def in_junk(self) -> list[Noticed]:
+        """Awaited mail that has come, but where the person will not see it. A snooze does not hide it."""
+        awaited = [(one, dated) for one in self.series if one.rhythm for dated in self._lately(one.mail)]
+        awaited += [(one, dated) for one, mail in self._stand_ins.items() for dated in self._lately(mail)]
+        for each in self.follow_ups:
+            mail = [*each.follower.mail, *(pair.sequel for pair in each.pairs if pair.sequel)]
+            awaited += [(each.follower, dated) for dated in self._lately(mail)]
+        found = {
+            dated: Noticed(one, dated.arrival, f"{_came(dated)}, but it is in Junk.")
+            for one, dated in awaited
+            if dated.arrival.junk and not dated.arrival.deleted and self._is_awaited(one)
+        }
+        return list(found.values())
+
+    @cached_property
+    def taken_for(self) -> list[Noticed]:
+        """Unusual mail that is all that keeps a series from being overdue, so that the person can check."""
+        shown = {each.arrival for each in self.in_junk}
+        latest = [
+            (one, dated)
+            for one, stand_ins in self._stand_ins.items()
+            for dated in self._lately(stand_ins[-1:] or one.mail[-1:])
+            if one.fixed and (stand_ins or not one.is_worded_as_usual(dated.arrival))
         ]
+        return [
+            Noticed(one, dated.arrival, f"{_came(dated)} from {dated.arrival.sender}, and was taken for it.")
+            for one, dated in latest
+            if dated.arrival not in shown and self._is_awaited(one)
+        ]
+
+    @cached_property
+    def _lasting(self) -> list[Silence]:
+        return [silence for silence in self.silences if silence.until is None or silence.until > self.at]
+
+    @cached_property
+    def _forecasts(self) -> Forecasts:
+        running = [one for one in self.series if not self._was_ended(one)]
+        return expect(self._mail, running, self.follow_ups, self._now, self.window / DAY)
+
+    @cached_property
+    def _stand_ins(self) -> dict[Series, list[Dated]]:
+        """For each series whose rhythm runs."""
+        running = [one for one in self.series if one.rhythm and not has_ended(one.rhythm, self._seen)]
+        return {one: find_stand_ins(one, self._mail) for one in running}
+
+    @cached_property
+    def _missed(self) -> list[Overdue]:
+        missed = [missed_rhythm(one, mail, self._mail, self._seen) for one, mail in self._stand_ins.items()]
+        missed += [alert for each in self.follow_ups for alert in missed_follow_ups(each, self._seen)]
+        return list(filter(None, missed))
+
+    def _was_ended(self, series: Series) -> bool:
+        return self.silenced.get(series, self.at) is None
+
+    def _is_awaited(self, series: Series) -> bool:
+        return not series.unwanted and not self._was_ended(series)
+
+    def _lately(self, mail: Iterable[Dated]) -> list[Dated]:
+        return [dated for dated in mail if dated.time >= self._now - SHOWN_DAYS]
+
+
+def _came(dated: Dated) -> str:
+    return f"“{dated.arrival.subject}” came on {spell(date_of(dated.time))}"

@@ -23,6 +23,7 @@ class Item(NamedTuple):
 class Digest(NamedTuple):
     overdue: list[Item]
     in_junk: list[Item]
+    taken_for: list[Item]
     filed_unread: list[Item]
     hesitations: list[Item]
     week_ahead: list[Item]
@@ -32,6 +33,7 @@ class Digest(NamedTuple):
         return [
             ("Overdue", self.overdue),
             ("In Junk", self.in_junk),
+            ("Came, but not as usual", self.taken_for),
             ("Filed, and still unread", self.filed_unread),
             ("Left in the inbox, with the best guesses", self.hesitations),
             ("The week ahead", self.week_ahead),
@@ -49,6 +51,7 @@ def gather(account: Account, outlook: Outlook) -> Digest:
     return Digest(
         [Item(alert.series.title, alert.evidence) for alert in outlook.overdue],
         [Item(junk.series.title, junk.evidence) for junk in outlook.in_junk],
+        [Item(taken.series.title, taken.evidence) for taken in outlook.taken_for],
         sorted(_filed_unread(account, outlook.at), key=lambda item: item.headline.partition(":")[0]),
         list(_hesitations(account, outlook.at)),
         [Item(f"{spell(day)}: {one.category}") for day, one in coming(outlook, 7)],

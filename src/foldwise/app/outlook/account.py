@@ -1,13 +1,30 @@
-"""The outlook of an account or of any source of mail, and the series that the person has silenced."""
+"""The outlook of an account and the series and orders that the person has silenced."""
+
+from typing import NamedTuple
 
 from foldwise.app.accounts import Account
+from foldwise.app.outlook.wording import awaited_title
 from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
+from foldwise.outlook.arrival import Arrival
 from foldwise.outlook.series import Series
-from foldwise.outlook.survey import Outlook, Silence
+from foldwise.outlook.silences import Silence
+from foldwise.outlook.survey import Outlook
 from foldwise.store.arrivals import arrivals
 
 SILENCES = "outlook.silences"
+
+
+class Awaited(NamedTuple):
+    """What a code names: a series, or what should follow one order."""
+
+    key: str
+    series: Series
+    order: Arrival | None = None
+
+    @property
+    def title(self) -> str:
+        return awaited_title(self.series, self.order)
 
 
 def account_outlook(account: Account, at: float, window: float = 3 * DAY) -> Outlook:
@@ -17,32 +34,47 @@ def account_outlook(account: Account, at: float, window: float = 3 * DAY) -> Out
     return Outlook(arrivals(account.store.db, at), at, window, None, synced_at, _silences(account))
 
 
-def snooze_series(account: Account, key: str, now: float, until: float | None) -> Series:
-    """No alert about the series before `until`, or ever if that is None."""
-    series = _find(account, key, now)
-    return _set_silences(account, series, Silence(series.last.sender, series.last.arrived, until))
+def snooze_alerts(account: Account, key: str, now: float, until: float | None) -> Awaited:
+    """No alert about the series or order before `until`, or ever if that is None."""
+    outlook = account_outlook(account, now)
+    awaited = _find(outlook, key, account.name)
+    named = awaited.order or awaited.series.last
+    silence = Silence(named.sender, named.arrived, until, awaited.key if awaited.order else "")
+    return _set_silences(account, outlook, awaited, silence)
 
 
-def end_series(account: Account, key: str, now: float) -> Series:
-    return snooze_series(account, key, now, None)
+def end_alerts(account: Account, key: str, now: float) -> Awaited:
+    return snooze_alerts(account, key, now, None)
 
 
-def resume_series(account: Account, key: str, now: float) -> Series:
-    return _set_silences(account, _find(account, key, now))
+def resume_alerts(account: Account, key: str, now: float) -> Awaited:
+    outlook = account_outlook(account, now)
+    return _set_silences(account, outlook, _find(outlook, key, account.name))
 
 
-def _set_silences(account: Account, series: Series, *silences: Silence) -> Series:
+def _set_silences(account: Account, outlook: Outlook, awaited: Awaited, *silences: Silence) -> Awaited:
     with account.store.db.transaction():
-        others = [silence for silence in _silences(account) if not silence.covers(series)]
+        others = [
+            silence
+            for silence in _silences(account)
+            if silence.order != awaited.key
+            and (awaited.order or awaited.series not in outlook.series_meant(silence))
+        ]
         account.store.settings.set(SILENCES, [*others, *silences])
-    return series
+    return awaited
 
 
-def _find(account: Account, key: str, now: float) -> Series:
-    for series in account_outlook(account, now).series:
-        if series.key == key.strip().strip("[]").lower():
-            return series
-    raise FoldwiseError(f"{account.name} has no series {key}. `foldwise outlook --series` lists them.")
+def _find(outlook: Outlook, key: str, name: str) -> Awaited:
+    code = key.strip().strip("[]").lower()
+    for series in outlook.series:
+        if series.key == code:
+            return Awaited(code, series)
+    for follow_up in outlook.follow_ups:
+        if pair := follow_up.waiting().get(code):
+            return Awaited(code, follow_up.follower, pair.lead.arrival)
+    raise FoldwiseError(
+        f"{name} has no series or waiting order {key}. `foldwise outlook --series` lists the series."
+    )
 
 
 def _silences(account: Account) -> list[Silence]:

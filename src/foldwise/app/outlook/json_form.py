@@ -8,7 +8,7 @@ from foldwise.outlook.expected import Expected
 from foldwise.outlook.overdue import Overdue
 from foldwise.outlook.self_test import Score
 from foldwise.outlook.series import Series
-from foldwise.outlook.survey import Outlook
+from foldwise.outlook.survey import Noticed, Outlook
 
 FORMAT = 1
 
@@ -21,16 +21,23 @@ def as_json(outlook: Outlook) -> dict[str, Any]:
         "window_seconds": outlook.window,
         "stale": outlook.stale,
         "expected": [_expected(one) for one in outlook.expected],
+        "by_kind": [_expected(one) | {"kind": "kind"} for one in outlook.by_kind],
         "overdue": [_overdue(alert, zone) for alert in outlook.overdue],
-        "in_junk": [
-            {**_message(arrival, zone), "series": series.key, "evidence": evidence}
-            for series, arrival, evidence in outlook.in_junk
-        ],
+        "in_junk": [_noticed(each, zone) for each in outlook.in_junk],
+        "taken_for": [_noticed(each, zone) for each in outlook.taken_for],
         "silenced": [
             {**series_json(series), "until": until and _moment(until, zone)}
             for series, until in outlook.silenced.items()
         ],
-        "self_test": {"folders": _score(outlook.folder_score), "series": _score(outlook.series_score)},
+        "silenced_orders": [
+            {**_overdue(alert, zone), "until": until and _moment(until, zone)}
+            for alert, until in outlook.silenced_orders.items()
+        ],
+        "self_test": {
+            "folders": _score(outlook.folder_score),
+            "series": _score(outlook.series_score),
+            "kinds": _score(outlook.kind_score),
+        },
     }
 
 
@@ -43,6 +50,7 @@ def series_json(series: Series) -> dict[str, Any]:
         "messages": len(series.mail),
         "rhythm": series.rhythm and series.rhythm.schedule.name,
         "folder": series.folder or None,
+        "mail_kind": series.kind or None,
     }
 
 
@@ -54,6 +62,7 @@ def _expected(one: Expected) -> dict[str, Any]:
         "likely_day": one.likely_day and one.likely_day.isoformat(),
         "basis": one.basis,
         "by_day": {day.isoformat(): round(chance, 4) for day, chance in one.by_day.items()},
+        "this_week": round(one.this_week, 4),
         **(series_json(one.series) if one.series else {}),
     }
 
@@ -61,12 +70,17 @@ def _expected(one: Expected) -> dict[str, Any]:
 def _overdue(alert: Overdue, zone: tzinfo | None) -> dict[str, Any]:
     return {
         **series_json(alert.series),
+        "code": alert.key,
         "expected_by": alert.expected_by.isoformat(),
         "kind": "follow-up" if alert.after else "rhythm",
         "evidence": alert.evidence,
         "after": alert.after and _message(alert.after, zone),
         "reference": alert.reference or None,
     }
+
+
+def _noticed(noticed: Noticed, zone: tzinfo | None) -> dict[str, Any]:
+    return {**_message(noticed.arrival, zone), "series": noticed.series.key, "evidence": noticed.evidence}
 
 
 def _message(arrival: Arrival, zone: tzinfo | None) -> dict[str, Any]:
