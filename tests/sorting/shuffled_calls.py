@@ -3,18 +3,22 @@
 import json
 import random
 import sys
+from importlib.machinery import FileFinder, SourceFileLoader
 
-from foldwise.sorting import native
+from foldwise import sorting
 
 if sys.argv[1:] == ["plain"]:
-    native.kernel = lambda function: function
+    (folder,) = sorting.__path__
+    sys.path_importer_cache[folder] = FileFinder(folder, (SourceFileLoader, [".py"]))
 
+from foldwise.sorting import index
 from foldwise.sorting.decision import LEAVE, Teacher
 from foldwise.sorting.sorter import Sorter
 from tests.sorting.conftest import Post
 
 
 def main():
+    assert index.__file__.endswith(".py") == (sys.argv[1] == "plain")
     rng, post, sorter = random.Random(0), Post(), Sorter()
     names, known, confidences = [LEAVE, *(f"Folder{number}" for number in range(11))], [], []
     for step in range(100):

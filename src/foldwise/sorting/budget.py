@@ -1,13 +1,20 @@
 """The threshold that the sorter's checked guesses earn under a budget."""
 
 from enum import IntEnum
-from typing import Annotated
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.sorting.lessons import LEFT
-from foldwise.sorting.native import Rows, helper, kernel
+from foldwise.sorting.arrays import Rows
+from foldwise.sorting.constants import LEAST_CONFIDENCE, LEFT, LEVELS, OPEN, RIGHT, WINDOW, WRONG
+
+if not cython.compiled:
+    from math import inf as INFINITY
+
+    from foldwise.sorting.arrays import rows
+
+__all__ = ["LEAST_CONFIDENCE", "OPEN", "RIGHT", "WINDOW", "WRONG"]
 
 
 class Ease(IntEnum):
@@ -29,68 +36,67 @@ GUESS = np.dtype(
         ("wanted", "?"),  # The person put it in some folder.
     ],
 )
-Guesses = Annotated[NDArray[np.void], Rows(GUESS)]
-OPEN, RIGHT, WRONG = range(3)
+Guesses = NDArray[np.void]
 
-WINDOW = 1000  # Guesses that count as evidence: the latest.
-LEVELS = 256  # Steps of confidence.
-LEAST_CONFIDENCE = 0.5  # Below it nothing is moved, whatever the budget.
+LOWEST = int(LEAST_CONFIDENCE * LEVELS)
 BROAD = int(0.7 * LEVELS)
 SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
 WORST_RISK = 2.5  # No single move may be riskier than this many budgets, however good the average.
 
 # For each ease, its latest WINDOW guesses that count as evidence, by level of confidence.
 EVIDENCE = np.dtype([("oldest", "<i8"), ("count", "<i8"), ("made", "<i4", LEVELS), ("wrong", "<i4", LEVELS)])
-Evidence = Annotated[NDArray[np.void], Rows(EVIDENCE)]
+Evidence = NDArray[np.void]
 
 
-@helper
-def _count(guesses: Guesses, place: int, evidence: Evidence, ease: int, times: int) -> None:
-    guess, window = guesses[place], evidence[ease]
-    is_checked = (
-        guess["verdict"] != OPEN and guess["folder"] > LEFT and guess["confidence"] >= LEAST_CONFIDENCE
-    )
-    if is_checked and guess["ease"] <= ease and place >= window["oldest"]:
-        level = int(min(guess["confidence"] * LEVELS, LEVELS - 1))
-        window["count"] += times
-        window["made"][level] += times
-        window["wrong"][level] += times * (guess["verdict"] == WRONG)
+def _count(guesses: Rows, place: int, windows: Rows, ease: int, times: int) -> None:
+    guess = guesses[place]
+    is_checked = guess.verdict != OPEN and guess.folder > LEFT and guess.confidence >= LEAST_CONFIDENCE
+    if is_checked and guess.ease <= ease and place >= windows[ease].oldest:
+        level = cython.cast(cython.long, min(guess.confidence * LEVELS, LEVELS - 1))
+        windows[ease].count += times
+        windows[ease].made[level] += times
+        windows[ease].wrong[level] += times * (guess.verdict == WRONG)
 
 
-@helper
-def _slide(guesses: Guesses, evidence: Evidence, ease: int) -> None:
-    window = evidence[ease]
-    while window["count"] < WINDOW and window["oldest"]:
-        window["oldest"] -= 1
-        _count(guesses, window["oldest"], evidence, ease, 1)
-    while window["count"] > WINDOW:
-        _count(guesses, window["oldest"], evidence, ease, -1)
-        window["oldest"] += 1
+def _slide(guesses: Rows, windows: Rows, ease: int) -> None:
+    while windows[ease].count < WINDOW and windows[ease].oldest:
+        windows[ease].oldest -= 1
+        _count(guesses, windows[ease].oldest, windows, ease, 1)
+    while windows[ease].count > WINDOW:
+        _count(guesses, windows[ease].oldest, windows, ease, -1)
+        windows[ease].oldest += 1
 
 
-@kernel
 def set_verdict(guesses: Guesses, evidence: Evidence, place: int, verdict: int, wanted: bool) -> None:
+    if not 0 <= place < len(guesses):
+        raise IndexError(f"There is no guess {place}.")
+    guess = cython.cast("Guess*", rows(guesses, GUESS))
+    windows = cython.cast("Window*", rows(evidence, EVIDENCE))
     for ease in range(len(evidence)):
-        _count(guesses, place, evidence, ease, -1)
-    guesses[place]["verdict"], guesses[place]["wanted"] = verdict, wanted
+        _count(guess, place, windows, ease, -1)
+    guess[place].verdict, guess[place].wanted = verdict, wanted
     for ease in range(len(evidence)):
-        _count(guesses, place, evidence, ease, 1)
-        _slide(guesses, evidence, ease)
+        _count(guess, place, windows, ease, 1)
+        _slide(guess, windows, ease)
 
 
-@kernel
 def gather_evidence(guesses: Guesses, evidence: Evidence) -> None:
+    windows = cython.cast("Window*", rows(evidence, EVIDENCE))
     for ease in range(len(evidence)):
-        evidence[ease]["oldest"] = len(guesses)
-        _slide(guesses, evidence, ease)
+        windows[ease].oldest = len(guesses)
+        _slide(cython.cast("Guess*", rows(guesses, GUESS)), windows, ease)
 
 
-@kernel
 def earned_threshold(evidence: Evidence, ease: int, budget: float) -> float:
-    if evidence[-1]["count"] < min(max(1 / budget, 30), WINDOW):
-        return np.inf
-    made, wrong = evidence[ease]["made"], evidence[ease]["wrong"]
+    if not 0 <= ease < len(evidence):
+        raise IndexError(f"There is no ease {ease}.")
+    windows = cython.cast("Window*", rows(evidence, EVIDENCE))
+    if windows[len(evidence) - 1].count < min(max(1 / budget, 30), WINDOW):
+        return INFINITY
+    return _lowest_threshold(windows[ease].made, windows[ease].wrong, budget)
 
+
+def _lowest_threshold(made: Rows, wrong: Rows, budget: float) -> float:
     # Errors are too rare near the threshold to count on alone. So we ask how many there were for each one
     # that the ranker expected: first among all fairly confident guesses, then, from that start, above it.
     errors, expected = 8.0, 2.0  # Until the record says otherwise, four times as many.
@@ -98,8 +104,8 @@ def earned_threshold(evidence: Evidence, ease: int, budget: float) -> float:
         errors += wrong[level]
         expected += made[level] * (1 - (level + 0.5) / LEVELS)
     prior_errors, prior_expected = 12.0, 12 * expected / errors
-    threshold, moves, errors, expected = np.inf, 0, 0.0, 0.0
-    for level in range(LEVELS - 1, int(LEAST_CONFIDENCE * LEVELS) - 1, -1):
+    threshold, moves, errors, expected = INFINITY, 0, 0.0, 0.0
+    for level in range(LEVELS - 1, LOWEST - 1, -1):
         risk = 1 - (level + 0.5) / LEVELS
         moves += made[level]
         errors += wrong[level]
@@ -108,5 +114,5 @@ def earned_threshold(evidence: Evidence, ease: int, budget: float) -> float:
         # Whatever the ranker expected, the estimate stays within one of the plain count.
         estimate = min(max(overconfidence * expected + SPARE_ERROR, errors - 1), errors + 1)
         if estimate <= budget * moves and overconfidence * risk <= WORST_RISK * budget:
-            threshold = level / LEVELS
+            threshold = level * 1.0 / LEVELS
     return threshold

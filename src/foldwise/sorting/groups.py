@@ -2,13 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
+import cython
 
 from foldwise.durations import DAY
-from foldwise.sorting.arrays import Ints
-from foldwise.sorting.index import DEPTH, depth, find_slot, latest
-from foldwise.sorting.lessons import GONE, Past
-from foldwise.sorting.native import helper, kernel, scratch
+from foldwise.sorting.constants import DEPTH, GONE
+from foldwise.sorting.lessons import Past
 
 
 class Habit(NamedTuple):
@@ -21,39 +19,38 @@ class Habit(NamedTuple):
     overruled: int  # 1 if its latest mail elsewhere was a correction, and little has gone here since.
 
 
+if not cython.compiled:
+    from math import inf as INFINITY
+
+    from foldwise.sorting.index import latest
+
+    HabitStruct = Habit
+
+
 def habit(past: Past, key: int, folder: int) -> Habit:
-    facts = np.empty(len(Habit._fields), np.int32)
-    _write_habit(past, key, folder, facts)
-    return Habit._make(facts.tolist())
+    found = find_habit(past, key, folder)
+    return Habit(found.seen, found.agreeing, found.run, found.busiest_day, found.overruled)
 
 
-@kernel
-def _write_habit(past: Past, key: int, folder: int, facts: Ints) -> None:
-    for place, fact in enumerate(find_habit(past, key, folder)):
-        facts[place] = fact
-
-
-@helper
-def find_habit(past: Past, key: int, folder: int) -> Habit:
-    slot = find_slot(past.lookup.table, key)
-    times = scratch(DEPTH, np.float64)
+def find_habit(past: Past, key: int, folder: int) -> "HabitStruct":
+    lessons, times = cython.declare(cython.uint[DEPTH]), cython.declare(cython.double[DEPTH])
     seen = agreeing = 0
-    broken = corrected = -np.inf
-    for rank in range(depth(past.lookup, slot) - 1, -1, -1):
-        number = latest(past.lookup, slot, rank)
-        lesson, home = past.lessons[number], past.homes[number]
+    broken = corrected = -cython.cast(cython.double, INFINITY)
+    count = latest(past, key, lessons)
+    for rank in range(count - 1, -1, -1):
+        lesson, home = past.lesson[lessons[rank]], past.home[lessons[rank]]
         seen += home != GONE
         if home == folder:
             place = agreeing  # Lessons come nearly in order of time, so insertion sorts them quickly.
-            while place and times[place - 1] > lesson["time"]:
+            while place and times[place - 1] > lesson.time:
                 times[place] = times[place - 1]
                 place -= 1
-            times[place] = lesson["time"]
+            times[place] = lesson.time
             agreeing += 1
         elif home != GONE:
-            broken = max(broken, lesson["time"])
-            if lesson["weight"] > 1:
-                corrected = max(corrected, lesson["time"])
+            broken = max(broken, lesson.time)
+            if lesson.weight > 1:
+                corrected = max(corrected, lesson.time)
     run = since_correction = busiest_day = first = 0
     for last in range(agreeing):
         while times[last] - times[first] >= DAY:
@@ -61,4 +58,4 @@ def find_habit(past: Past, key: int, folder: int) -> Habit:
         busiest_day = max(busiest_day, last - first + 1)
         run += times[last] >= broken
         since_correction += times[last] >= corrected
-    return Habit(seen, agreeing, run, busiest_day, int(corrected > -np.inf and since_correction < 2))
+    return HabitStruct(seen, agreeing, run, busiest_day, corrected > -INFINITY and since_correction < 2)

@@ -3,108 +3,151 @@
 Keeping only the latest makes a message cost the same in a mailbox of any size.
 """
 
-from typing import Annotated, NamedTuple
-
+import cython
 import numpy as np
-from numpy.typing import NDArray
 
-from foldwise.sorting.arrays import Ints, Tokens
-from foldwise.sorting.features import KEYS
-from foldwise.sorting.native import Rows, helper, kernel, prefetch, scratch
+from foldwise.sorting.arrays import INT, TOKEN, Ints, Rows, Tokens
+from foldwise.sorting.constants import (
+    COUNT,
+    DEPTH,
+    EFFORT,
+    FIELDS,
+    FREE,
+    HASH,
+    KEYS,
+    MAX_TOKENS,
+    POSTINGS,
+    RARE,
+    START,
+    TOKENS,
+)
 from foldwise.sorting.snapshot import Arrays
-from foldwise.sorting.words import FIELDS, field_of
 
-DEPTH = 64  # Postings kept for a token; a power of two.
-EFFORT = 3000  # Postings read for a message, after which only rare tokens count.
-RARE = 12
-HASH, COUNT, START = range(3)  # Columns of the table. A token's count is 0 only in an empty slot.
-# Places in `sizes`: how much of the table and of the postings is in use. At FREE + n is the end of
-# the latest spare block of n postings, and each spare block holds the end of the one before.
-TOKENS, POSTINGS, FREE = range(3)
-Table = Annotated[NDArray[np.int32], Rows(np.int32, (3,))]
+if not cython.compiled:
+    from math import log as logf
+    from math import sqrt as sqrtf
 
+    from foldwise.sorting.arrays import clear, prefetch, rows, single, whole
+
+MIXER = 0x9E3779B1
 # One of a message's tokens, with the stretch of postings that the message may read for it.
-TERM = np.dtype([("token", "<u4"), ("weight", "<f4"), ("start", "<u4"), ("end", "<u4")])
-Terms = Annotated[NDArray[np.void], Rows(TERM)]
+TERM = np.dtype([("token", "<u4"), ("field", "<u4"), ("weight", "<f4"), ("start", "<u4"), ("end", "<u4")])
 
 
-class Index(NamedTuple):
-    table: Table
-    postings: Tokens  # Each is a lesson's number, then 8 bits of weight.
-    sizes: Ints
+class Index:
+    """Python reads the arrays, whose names are plural. Kernels read their rows, under the singular."""
+
+    def __init__(self, table: Ints, postings: Tokens, sizes: Ints) -> None:
+        self.sizes, self.size = sizes, cython.cast("int*", rows(sizes, INT))
+        # Each is a lesson's number, then 8 bits of weight.
+        self.postings, self.posting = postings, cython.cast("unsigned int*", rows(postings, TOKEN))
+        # Those of the message in hand.
+        self.terms, self.term_count = np.zeros(MAX_TOKENS, TERM), 0
+        self.term = cython.cast("Term*", rows(self.terms, TERM))
+        self._set_table(table)
+
+    def _set_table(self, table: Ints) -> None:
+        self.table, self.slot, self.slots = table, cython.cast("Slot*", rows(table, INT)), len(table)
 
 
-@helper
-def _first_slot(table: Table, token: int) -> np.uint64:
-    return np.uint64(((np.int64(token) >> 2) * 0x9E3779B1 >> 24) & (len(table) - 1))
+def field_of(token: int) -> int:
+    return token >> 2 & 3
 
 
-@helper
-def find_slot(table: Table, token: int) -> np.uint64:
+def _first_slot(index: Index, token: int) -> int:
+    return ((whole(token) >> 2) * MIXER >> 24) & (index.slots - 1)
+
+
+def _find_slot(index: Index, token: int) -> int:
     """The token's slot, or the empty one where it would go."""
-    slot = _first_slot(table, token)
-    while table[slot, COUNT] and table[slot, HASH] != np.int64(token) >> 2:
-        slot = (slot + np.uint64(1)) & np.uint64(len(table) - 1)
+    slot = _first_slot(index, token)
+    while index.slot[slot][COUNT] and index.slot[slot][HASH] != token >> 2:
+        slot = (slot + 1) & (index.slots - 1)
     return slot
 
 
-@helper
-def depth(index: Index, slot: np.uint64) -> int:
-    return int(min(index.table[slot, COUNT], DEPTH))
+def is_known(index: Index, token: int) -> bool:
+    return whole(index.slot[_find_slot(index, token)][COUNT]) > 0
 
 
-@helper
-def latest(index: Index, slot: np.uint64, rank: int) -> np.uint32:
-    """The lesson that was posted `rank` places before the newest."""
-    place = index.table[slot, START] + ((index.table[slot, COUNT] - 1 - rank) & (DEPTH - 1))
-    return np.uint32(index.postings[np.uint64(place)] >> 8)
+def latest(index: Index, token: int, lessons: Rows) -> int:
+    """Lists the latest lessons that hold the token, newest first. Gives how many: at most DEPTH."""
+    slot = _find_slot(index, token)
+    start, count = index.slot[slot][START], index.slot[slot][COUNT]
+    for rank in range(min(count, DEPTH)):
+        lessons[rank] = index.posting[start + ((count - 1 - rank) & (DEPTH - 1))] >> 8
+    return whole(min(count, DEPTH))
 
 
-@helper
-def look_up(index: Index, tokens: Tokens, lessons: int, terms: Terms) -> None:
-    """Weighs by TF-IDF that favours early words, with body, subject and people each of unit length."""
-    table, norms, read = index.table, scratch(FIELDS, np.float32), 0
-    for token in tokens:
-        prefetch(table, _first_slot(table, token))
-    for place in range(len(tokens)):
-        token, term = tokens[place], terms[place]
-        slot = find_slot(table, token)
-        start, length = table[slot, START], depth(index, slot)
+def count_tokens(tokens: Tokens) -> int:
+    if not KEYS <= len(tokens) <= MAX_TOKENS:
+        raise ValueError(f"A message has from {KEYS} to {MAX_TOKENS} tokens, not {len(tokens)}.")
+    return len(tokens)
+
+
+def look_up(index: Index, tokens: Tokens, lessons: int) -> None:
+    """Takes a message in hand: its tokens become the index's terms."""
+    index.term_count = count_tokens(tokens)
+    _weigh(index, cython.cast("unsigned int*", rows(tokens, TOKEN)), lessons)
+
+
+def _weigh(index: Index, tokens: Rows, lessons: int) -> None:
+    """By TF-IDF that favours early words, with body, subject and people each of unit length."""
+    norms = cython.declare(cython.float[FIELDS])
+    clear(norms, FIELDS)
+    term, read = index.term, 0
+    for token in tokens[: index.term_count]:
+        prefetch(index.slot, _first_slot(index, token))
+    for place in range(index.term_count):
+        token = tokens[place]
+        slot, field = _find_slot(index, token), field_of(token)
+        start, count = index.slot[slot][START], index.slot[slot][COUNT]
+        length = min(count, DEPTH)
         if place >= KEYS:
-            length *= read < EFFORT or length <= RARE
+            length *= (read < EFFORT) | (length <= RARE)
             read += length
-        prefetch(index.postings, start + (table[slot, COUNT] & (DEPTH - 1)))  # Where `post` will write.
-        rarity = np.log(np.float32(lessons + 20) / np.float32(table[slot, COUNT] + 2))
-        term["weight"] = rarity * np.float32(2 + (token & 3)) / np.float32(100 + place)
-        term["token"], term["start"], term["end"] = token, start, start + length
-        norms[field_of(token)] += term["weight"] * term["weight"]
-    for field in range(len(norms)):
-        norms[field] = 1 / (np.sqrt(norms[field]) + 1e-8)
-    for term in terms:
-        term["weight"] *= norms[field_of(term["token"])]
+        prefetch(index.posting, start + (count & (DEPTH - 1)))  # Where `post` will write.
+        rarity = logf(single(lessons + 20) / single(count + 2))
+        weight = rarity * single(2 + (token & 3)) / single(100 + place)
+        term[place].token, term[place].field, term[place].weight = token, field, weight
+        term[place].start, term[place].end = start, start + length
+        norms[field] += weight * weight
+    for field in range(FIELDS):
+        norms[field] = 1 / (sqrtf(norms[field]) + 1e-8)
+    for place in range(index.term_count):
+        term[place].weight *= norms[term[place].field]
 
 
-@helper
-def post(index: Index, terms: Terms, lesson: int) -> None:
-    table = index.table
-    for term in terms:
-        if not term["token"]:
+def post(index: Index, lesson: int) -> None:
+    """The message in hand becomes this lesson."""
+    known, used = whole(index.size[TOKENS]), whole(index.size[POSTINGS])
+    needed = used + index.term_count * DEPTH
+    if needed > len(index.postings):
+        index.postings.resize(needed * 9 // 8, refcheck=False)  # In place: it is the largest array.
+        index.posting = cython.cast("unsigned int*", rows(index.postings, TOKEN))
+    if known + index.term_count > index.slots * 0.7:
+        index._set_table(_table_for(index.table, known + index.term_count))
+    _post_terms(index, lesson)
+
+
+def _post_terms(index: Index, lesson: int) -> None:
+    for term in index.term[: index.term_count]:
+        if not term.token:
             continue
-        slot = find_slot(table, term["token"])
-        count = table[slot, COUNT]
+        slot = _find_slot(index, term.token)
+        count = index.slot[slot][COUNT]
         if count < DEPTH and count & (count - 1) == 0:
-            table[slot, HASH] = term["token"] >> 2
-            table[slot, START] = _enlarge(index, table[slot, START], count)
-            index.sizes[TOKENS] += count == 0
-        level = max(1, int(term["weight"] * 255 + 0.5))
-        index.postings[table[slot, START] + (count & (DEPTH - 1))] = lesson << 8 | level
-        table[slot, COUNT] = count + 1
+            index.slot[slot][HASH] = term.token >> 2
+            index.slot[slot][START] = _enlarge(index, index.slot[slot][START], count)
+            index.size[TOKENS] += count == 0
+        level = max(1, cython.cast(cython.long, term.weight * 255.0 + 0.5))
+        index.posting[index.slot[slot][START] + (count & (DEPTH - 1))] = lesson << 8 | level
+        index.slot[slot][COUNT] = count + 1
 
 
-@helper
 def _enlarge(index: Index, start: int, count: int) -> int:
     """Moves a full block to one twice the size, and gives its start."""
-    postings, sizes, size = index.postings, index.sizes, max(1, 2 * count)
+    postings, sizes, size = index.posting, index.size, max(1, 2 * count)
     end = sizes[FREE + size]
     if end:
         sizes[FREE + size] = postings[end - 1]
@@ -116,64 +159,54 @@ def _enlarge(index: Index, start: int, count: int) -> int:
     if count:
         postings[start + count - 1] = sizes[FREE + count]
         sizes[FREE + count] = start + count
-    return int(end - size)
+    return whole(end - size)
 
 
-def with_room(index: Index, tokens: int) -> Index:
-    """One in which so many more tokens can be posted; `index` is not to be used again."""
-    known, used = index.sizes[:FREE].tolist()
-    if (needed := used + tokens * DEPTH) > len(index.postings):
-        index.postings.resize(needed * 9 // 8, refcheck=False)  # In place: it is the largest array.
-    if known + tokens > len(index.table) * 0.7:
-        return index._replace(table=_table_for(index.table, known + tokens))
-    return index
-
-
-@kernel
-def _fill(table: Table, rows: Table) -> None:
-    for row in rows:
-        if row[COUNT]:
-            slot = find_slot(table, (int(row[HASH]) & 0x3FFFFFFF) << 2)
+def _table_for(entries: Ints, size: int) -> Ints:
+    table = np.zeros((1 << max(10, (size * 3 // 2).bit_length()), 3), INT)
+    index, entry = Index(table, *empty_index()[1:]), cython.cast("Slot*", rows(entries, INT))
+    for place in range(len(entries)):
+        if entry[place][COUNT]:
+            slot = _find_slot(index, whole(entry[place][HASH] & 0x3FFFFFFF) << 2)
             for column in range(3):
-                table[slot, column] = row[column]
-
-
-def _table_for(rows: Table, size: int) -> Table:
-    table = np.zeros((1 << max(10, (size * 3 // 2).bit_length()), 3), np.int32)
-    _fill(table, np.ascontiguousarray(rows, np.int32))
+                index.slot[slot][column] = entry[place][column]
     return table
 
 
-def empty_index() -> Index:
-    return Index(np.zeros((1024, 3), np.int32), np.zeros(0, np.uint32), np.zeros(FREE + DEPTH + 1, np.int32))
+def empty_index() -> tuple[Ints, Tokens, Ints]:
+    """The arrays that make one."""
+    return np.zeros((1024, 3), INT), np.zeros(0, TOKEN), np.zeros(FREE + DEPTH + 1, INT)
 
 
-@kernel
-def _copy_blocks(rows: Table, source: Tokens, starts: Ints, target: Tokens) -> None:
-    """Each token's postings, from its start in `rows` to its place in `starts`."""
-    for place in range(len(rows)):
-        for rank in range(min(rows[place, COUNT], DEPTH)):
-            target[starts[place] + rank] = source[rows[place, START] + rank]
+def _copy_blocks(entries: Ints, source: Tokens, starts: Ints, target: Tokens) -> None:
+    """Each token's postings, from its start in `entries` to its place in `starts`."""
+    entry, start = cython.cast("Slot*", rows(entries, INT)), cython.cast("int*", rows(starts, INT))
+    old = cython.cast("unsigned int*", rows(source, TOKEN))
+    new = cython.cast("unsigned int*", rows(target, TOKEN))
+    for place in range(len(entries)):
+        for rank in range(min(entry[place][COUNT], DEPTH)):
+            new[start[place] + rank] = old[entry[place][START] + rank]
 
 
 def _starts(lengths: Ints) -> Ints:
-    return np.cumsum(lengths, dtype=np.int32) - lengths
+    return np.cumsum(lengths, dtype=INT) - lengths
 
 
 def pack_index(index: Index) -> Arrays:
-    rows = index.table[index.table[:, COUNT] > 0]
-    lengths = np.minimum(rows[:, COUNT], DEPTH)
-    packed = np.empty(lengths.sum(), np.uint32)
-    _copy_blocks(rows, index.postings, _starts(lengths), packed)
-    return {"vocabulary": rows[:, :START], "postings": packed}
+    entries = index.table[index.table[:, COUNT] > 0]
+    lengths = np.minimum(entries[:, COUNT], DEPTH)
+    packed = np.empty(lengths.sum(), TOKEN)
+    _copy_blocks(entries, index.postings, _starts(lengths), packed)
+    return {"vocabulary": entries[:, :START], "postings": packed}
 
 
-def unpack_index(arrays: Arrays) -> Index:
-    vocabulary, sizes = arrays["vocabulary"], empty_index().sizes
+def unpack_index(arrays: Arrays) -> tuple[Ints, Tokens, Ints]:
+    vocabulary, sizes = arrays["vocabulary"], empty_index()[2]
     lengths = np.minimum(vocabulary[:, COUNT], DEPTH)
     blocks = 1 << np.frexp(lengths - 1)[1]
     sizes[:FREE] = len(vocabulary), blocks.sum()
-    postings, rows = np.zeros(blocks.sum(), np.uint32), np.column_stack((vocabulary, _starts(lengths)))
-    _copy_blocks(rows, arrays["postings"], starts := _starts(blocks), postings)
-    rows[:, START] = starts
-    return Index(_table_for(rows, len(rows)), postings, sizes)
+    postings, entries = np.zeros(blocks.sum(), TOKEN), np.column_stack((vocabulary, _starts(lengths)))
+    starts = _starts(blocks)
+    _copy_blocks(entries, arrays["postings"], starts, postings)
+    entries[:, START] = starts
+    return _table_for(entries, len(entries)), postings, sizes

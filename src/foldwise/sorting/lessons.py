@@ -1,17 +1,19 @@
-"""How lessons and folders are laid out in arrays, for the compiled code that reads them."""
+"""How lessons and folders are laid out in arrays, for the kernels that read them."""
 
-from typing import Annotated, NamedTuple
+from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.sorting.arrays import Floats, Tokens
+from foldwise.sorting.arrays import FLOAT, LONG, TOKEN, Ints, Tokens
+from foldwise.sorting.constants import GONE, LEFT, NAME_WORDS, RIVALS
 from foldwise.sorting.index import Index
-from foldwise.sorting.native import Rows, helper
 
-GONE, LEFT = 0, 1  # The first two folders: a sink for unlearned lessons, and the inbox.
-RIVALS = 2
-NAME_WORDS = 4
+if not cython.compiled:
+    from foldwise.sorting.arrays import rows
+
+__all__ = ["GONE", "LEFT"]
 
 LESSON = np.dtype(
     [
@@ -37,28 +39,45 @@ TALLY = np.dtype(
         *[(name, "<f4") for name in ("nearest", "nearest_this_week", "nearest_this_hour")],
         ("name_found", "<f4", 2),  # The share of its name that is in the body, and in the subject,
         ("name_weight", "<f4", 2),  # and the weights of those words.
+        ("place", "<i4"),  # In the shortlist, from 1; or 0.
     ],
 )
-Lessons = Annotated[NDArray[np.void], Rows(LESSON)]
-Folders = Annotated[NDArray[np.void], Rows(FOLDER)]
-Tallies = Annotated[NDArray[np.void], Rows(TALLY)]
+Records = NDArray[np.void]
 
 
-class Past(NamedTuple):
-    """The arrays that have a row for each lesson have spare rows too."""
+class Past(Index):
+    """The index, with the lessons and folders that it points to."""
 
-    lookup: Index
-    lessons: Lessons
-    homes: Tokens  # Each lesson's folder. It is read far more often than the rest, so it is kept apart.
-    folders: Folders
-    cosines: Floats  # Room to work in, by lesson. It is left zero.
-    tallies: Tallies  # Room to work in, by folder.
+    def __init__(
+        self, index: tuple[Ints, Tokens, Ints], lessons: Records, homes: Tokens, folders: Records
+    ) -> None:
+        super().__init__(*index)
+        self.set_lessons(lessons, homes)
+        self.set_folders(folders)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        index = self.table, self.postings, self.sizes
+        return Past, (index, self.lessons, self.homes, self.folders)
+
+    def set_lessons(self, lessons: Records, homes: Tokens) -> None:
+        """Both may have spare rows."""
+        self.lessons, self.lesson = lessons, cython.cast("Lesson*", rows(lessons, LESSON))
+        # Each lesson's folder. It is read far more often than the rest, so it is kept apart.
+        self.homes, self.home = homes, cython.cast("unsigned int*", rows(homes, TOKEN))
+        self.cosines = np.zeros(len(lessons), FLOAT)  # Room to work in. It is left zero.
+        self.cosine = cython.cast("float*", rows(self.cosines, FLOAT))
+
+    def set_folders(self, folders: Records) -> None:
+        self.folders, self.folder = folders, cython.cast("Folder*", rows(folders, FOLDER))
+        self.folder_count = len(folders)
+        self.tallies, self.lanes = np.zeros(len(folders), TALLY), np.zeros(len(folders), LONG)  # Room, too.
+        self.tally = cython.cast("Tally*", rows(self.tallies, TALLY))
+        self.lane = cython.cast("long*", rows(self.lanes, LONG))
 
 
-@helper
 def live_lessons(past: Past) -> int:
     """Those that were not replaced or unlearned."""
     total = 0
-    for folder in past.folders:
-        total += folder["lessons"]
+    for folder in range(past.folder_count):
+        total += past.folder[folder].lessons
     return total

@@ -7,50 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.durations import WEEK
-from foldwise.sorting.arrays import Tokens, grown
+from foldwise.sorting.arrays import TOKEN, Tokens, grown
+from foldwise.sorting.constants import BODY, GONE, KEYS, LEFT, NAME_WORDS, PEOPLE
 from foldwise.sorting.decision import LEAVE
-from foldwise.sorting.features import AUTHOR, KEYS, Features
-from foldwise.sorting.index import TERM, empty_index, look_up, pack_index, post, unpack_index, with_room
-from foldwise.sorting.lessons import FOLDER, GONE, LEFT, LESSON, NAME_WORDS, TALLY, Past
-from foldwise.sorting.native import clear, kernel, scratch
-from foldwise.sorting.neighbours import descend_softmax, tally_likeness
-from foldwise.sorting.shortlist import SHORTLIST
-from foldwise.sorting.signals import CHOICE, SOFTMAX, UNIT, Choices, fill_choices
+from foldwise.sorting.features import AUTHOR, Features
+from foldwise.sorting.index import empty_index, pack_index, unpack_index
+from foldwise.sorting.lessons import FOLDER, LESSON, Past
+from foldwise.sorting.new_lesson import add_lesson
+from foldwise.sorting.signals import Choices, find_choices
 from foldwise.sorting.snapshot import Arrays, pack_names, unpack_names
-from foldwise.sorting.words import BODY, PEOPLE, hash_words
+from foldwise.sorting.words import hash_words
 
 LONGEST_SILENCE = WEEK  # Lessons age no further while none is added: a holiday is no change of habit.
 
 
-@kernel
-def _add_lesson(
-    past: Past, number: int, tokens: Tokens, earlier: Choices, folder: int, time: float, weight: float
-) -> int:
-    """Gives the folder's place in `earlier`."""
-    terms, right = scratch(len(tokens), TERM), len(earlier) - 1
-    look_up(past.lookup, tokens, number, terms)
-    clear(past.tallies)
-    if not len(earlier):
-        tally_likeness(past, terms, time)
-    for place in range(len(earlier) - 1):
-        if earlier[place]["folder"] < len(past.folders):
-            past.tallies[earlier[place]["folder"]]["share"] = earlier[place]["signals"][SOFTMAX] / UNIT
-        if earlier[place]["folder"] == folder:
-            right = place
-    lesson, record = past.lessons[number], past.folders[folder]
-    past.homes[number], lesson["time"], lesson["weight"] = folder, time, weight
-    descend_softmax(past, number)
-    post(past.lookup, terms, number)
-    record["first"] = min(record["first"], time) if record["lessons"] else time
-    record["last"] = max(record["last"], time)
-    record["lessons"] += 1
-    return right
-
-
 class Memory:
     def __init__(self) -> None:
-        lessons = np.zeros(0, LESSON), np.zeros(0, np.uint32)
-        self.past = Past(empty_index(), *lessons, np.zeros(2, FOLDER), np.zeros(0, "f4"), np.zeros(2, TALLY))
+        self.past = Past(empty_index(), np.zeros(0, LESSON), np.zeros(0, TOKEN), np.zeros(2, FOLDER))
         self.names = [LEAVE, LEAVE]  # By number. A dropped folder's number is not used again.
         self.numbers = {LEAVE: LEFT}
         self._messages = array("q")  # By lesson. A message in several folders has several, in a row.
@@ -62,8 +35,7 @@ class Memory:
         return len(self._messages)
 
     def choices(self, features: Features, now: float) -> Choices:
-        choices = np.empty(SHORTLIST + 1, CHOICE)
-        count = fill_choices(
+        return find_choices(
             self.past,
             len(self._messages),
             features.tokens,
@@ -71,9 +43,7 @@ class Memory:
             features.addressed,
             features.key(AUTHOR) in self._correspondents,
             min(now, self._newest + LONGEST_SILENCE),
-            choices,
         )
-        return choices[:count]
 
     def numbers_of(self, folders: tuple[str, ...]) -> list[int]:
         """Opens those that are new."""
@@ -92,8 +62,8 @@ class Memory:
         right = len(earlier)
         for folder in folders:
             number = len(self._messages)
-            self._make_room(number, len(tokens))
-            right = min(right, _add_lesson(self.past, number, tokens, earlier, folder, time, weight))
+            self._make_room(number)
+            right = min(right, add_lesson(self.past, number, tokens, earlier, folder, time, weight))
             self._messages.append(message)
         return right
 
@@ -134,7 +104,7 @@ class Memory:
             self._close(number)
 
     def to_arrays(self) -> Arrays:
-        return pack_index(self.past.lookup) | {
+        return pack_index(self.past) | {
             "messages": np.array(self._messages),
             "lessons": self.past.lessons[: len(self)],
             "homes": self.past.homes[: len(self)],
@@ -146,9 +116,8 @@ class Memory:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        memory, lessons, folders = cls(), arrays["lessons"], arrays["folders"]
-        room = np.zeros(len(lessons), np.float32), np.zeros(len(folders), TALLY)
-        memory.past = Past(unpack_index(arrays), lessons, arrays["homes"], folders, *room)
+        memory, lessons = cls(), arrays["lessons"]
+        memory.past = Past(unpack_index(arrays), lessons, arrays["homes"], arrays["folders"])
         memory.names = unpack_names(arrays["names"])
         memory.numbers |= {name: number for number, name in enumerate(memory.names) if name}
         memory._messages.frombytes(arrays["messages"].tobytes())
@@ -157,21 +126,17 @@ class Memory:
         memory._correspondents = set(arrays["correspondents"].tolist())
         return memory
 
-    def _make_room(self, number: int, tokens: int) -> None:
+    def _make_room(self, number: int) -> None:
         past = self.past
-        if (index := with_room(past.lookup, tokens)) is not past.lookup or number == len(past.lessons):
-            larger = {
-                name: grown(getattr(past, name), number + 1) for name in ("lessons", "homes", "cosines")
-            }
-            self.past = past._replace(lookup=index, **larger)
+        if number == len(past.lessons):
+            past.set_lessons(grown(past.lessons, number + 1), grown(past.homes, number + 1))
 
     def _forget(self, lessons: int | NDArray[np.bool_]) -> None:
         self.past.homes[lessons], self.past.lessons[lessons] = GONE, np.zeros((), LESSON)
 
     def _open(self, folder: str) -> int:
         number = len(self.names)
-        folders = np.append(self.past.folders, np.zeros(1, FOLDER))
-        self.past = self.past._replace(folders=folders, tallies=np.zeros(len(folders), TALLY))
+        self.past.set_folders(np.append(self.past.folders, np.zeros(1, FOLDER)))
         self.names.append(folder)
         self._name(number, folder)
         return number

@@ -3,15 +3,18 @@
 The softmax is kept in dual form, as coefficients on lessons, so dropping a lesson drops what it taught.
 """
 
-import numpy as np
+import cython
 
 from foldwise.durations import DAY
-from foldwise.sorting.arrays import Tokens
-from foldwise.sorting.features import KEYS
-from foldwise.sorting.index import DEPTH, EFFORT, RARE, Terms
-from foldwise.sorting.lessons import GONE, RIVALS, Past
-from foldwise.sorting.native import helper, prefetch, scratch
-from foldwise.sorting.words import BODY, field_of
+from foldwise.sorting.arrays import Rows
+from foldwise.sorting.constants import BODY, GONE, KEYS, MAX_POSTINGS, RIVALS
+from foldwise.sorting.lessons import Past
+
+if not cython.compiled:
+    from math import exp as expf
+    from math import fabs
+
+    from foldwise.sorting.arrays import prefetch, single
 
 BODY_SHARE = 0.7  # Of a cosine; subject and people split the rest.
 FAINT = 0.01  # Lessons less alike than this are ignored.
@@ -19,82 +22,78 @@ LEARNING_RATE = 10.0
 LINE = 16  # Postings in a cache line.
 
 
-@helper
-def tally_likeness(past: Past, terms: Terms, now: float) -> None:
-    """Adds to `past.tallies`."""
-    alike = scratch(EFFORT + DEPTH + RARE * len(terms), np.uint32)
-    for number in alike[: _find_alike(past, terms, alike)]:
-        cosine, lesson, tally = past.cosines[number], past.lessons[number], past.tallies[past.homes[number]]
-        past.cosines[number] = 0
-        tally["score"] += lesson["miss"] * cosine
+def tally_likeness(past: Past, now: float) -> None:
+    """Adds to the tallies."""
+    alike, cosines = cython.declare(cython.uint[MAX_POSTINGS]), cython.declare(cython.float[MAX_POSTINGS])
+    tally, count = past.tally, _find_alike(past, alike, cosines)
+    for place in range(count):
+        cosine, lesson, home = cosines[place], past.lesson[alike[place]], past.home[alike[place]]
+        tally[home].score += lesson.miss * cosine
         for rival in range(RIVALS):
-            past.tallies[lesson["rivals"][rival]]["score"] -= lesson["rival_shares"][rival] * cosine
-        age = np.float32(abs(now - lesson["time"]) / DAY)
-        week, hour = np.float32(4) / (np.float32(4) + age), np.float32(0.02) / (np.float32(0.02) + age)
-        vote = lesson["weight"] * cosine * cosine
-        tally["nearest"] = max(tally["nearest"], cosine)
-        tally["nearest_this_week"] = max(tally["nearest_this_week"], cosine * week)
-        tally["nearest_this_hour"] = max(tally["nearest_this_hour"], cosine * hour)
-        tally["vote"] += vote * cosine
-        tally["missed_vote"] += vote * cosine * lesson["miss"]
-        tally["vote_this_week"] += vote * week * week
+            tally[lesson.rivals[rival]].score -= lesson.rival_shares[rival] * cosine
+        age = single(fabs(now - lesson.time) / DAY)
+        week, hour = single(4) / (single(4) + age), single(0.02) / (single(0.02) + age)
+        vote = lesson.weight * cosine * cosine
+        tally[home].nearest = max(tally[home].nearest, cosine)
+        tally[home].nearest_this_week = max(tally[home].nearest_this_week, cosine * week)
+        tally[home].nearest_this_hour = max(tally[home].nearest_this_hour, cosine * hour)
+        tally[home].vote += vote * cosine
+        tally[home].missed_vote += vote * cosine * lesson.miss
+        tally[home].vote_this_week += vote * week * week
     _softmax(past)
 
 
-@helper
-def _find_alike(past: Past, terms: Terms, alike: Tokens) -> np.uint64:
-    """Lists the lessons that are not faint, and leaves their cosines in `past`. Gives how many they are."""
-    for term in terms:
-        for line in range(term["start"], term["end"], LINE):
-            prefetch(past.lookup.postings, line)
-    cosines, found = past.cosines, np.uint64(0)
-    for term in terms[KEYS:]:
-        share = BODY_SHARE if field_of(term["token"]) == BODY else (1 - BODY_SHARE) / 2
-        weight = np.float32(max(term["weight"], 1e-6) * share / 255)
-        for place in range(term["start"], term["end"]):
-            posting = past.lookup.postings[place]
-            number = np.uint32(posting >> 8)
+def _find_alike(past: Past, alike: Rows, cosines: Rows) -> int:
+    """Lists the lessons that are not faint, and their cosines. Gives how many they are."""
+    postings, sums, found = past.posting, past.cosine, 0
+    for term in past.term[: past.term_count]:
+        line = term.start
+        while line < term.end:
+            prefetch(postings, line)
+            line += LINE
+    for term in past.term[KEYS : past.term_count]:
+        share = BODY_SHARE if term.field == BODY else (1 - BODY_SHARE) / 2
+        weight = single(max(term.weight, 1e-6) * share / 255)
+        for posting in postings[term.start : term.end]:
+            number = posting >> 8
             alike[found] = number
-            found += np.uint64(cosines[number] == 0)
-            cosines[number] += weight * np.float32(np.int32(posting & 255))
+            found += sums[number] == 0
+            sums[number] += weight * single(posting & 255)
 
     # Most lessons share only a common word or two. Sifting them out without a branch is much faster.
-    kept = np.uint64(0)
-    for number in alike[:found]:
-        alike[kept] = number
-        is_alike = cosines[number] >= np.float32(FAINT)
-        cosines[number] *= is_alike
-        kept += np.uint64(is_alike)
-    for number in alike[:kept]:
-        prefetch(past.lessons, number)
-        prefetch(past.homes, number)
+    kept = 0
+    for place in range(found):
+        number = alike[place]
+        alike[kept], cosines[kept] = number, sums[number]
+        kept += sums[number] >= FAINT
+        sums[number] = 0
+    for place in range(kept):
+        prefetch(past.lesson, alike[place])
+        prefetch(past.home, alike[place])
     return kept
 
 
-@helper
 def _softmax(past: Past) -> None:
-    folders, tallies = past.folders, past.tallies
-    top, total = -1e9, 1e-30
-    for folder in range(len(folders)):
-        if folders[folder]["lessons"]:
-            top = max(top, tallies[folder]["score"])
-    for folder in range(len(folders)):
-        if folders[folder]["lessons"]:
-            tallies[folder]["share"] = np.exp(np.float32(LEARNING_RATE * (tallies[folder]["score"] - top)))
-            total += tallies[folder]["share"]
-    for tally in tallies:
-        tally["share"] /= total
+    tally, top, total = past.tally, -1e9, 1e-30
+    for folder in range(past.folder_count):
+        if past.folder[folder].lessons:
+            top = max(top, tally[folder].score)
+    for folder in range(past.folder_count):
+        if past.folder[folder].lessons:
+            tally[folder].share = expf(LEARNING_RATE * (tally[folder].score - top))
+            total += tally[folder].share
+    for folder in range(past.folder_count):
+        tally[folder].share /= total
 
 
-@helper
 def descend_softmax(past: Past, number: int) -> None:
     """Gives a new lesson its coefficients: one step of gradient descent from the tallies' shares."""
-    lesson, folder, tallies = past.lessons[number], past.homes[number], past.tallies
-    lesson["miss"] = 1 - tallies[folder]["share"]
+    folder, tally = past.home[number], past.tally
+    past.lesson[number].miss = 1 - tally[folder].share
     taken = GONE
     for rank in range(RIVALS):
-        rival, share = GONE, np.float32(0)
-        for other in range(len(tallies)):
-            if tallies[other]["share"] > share and other != folder and other != taken:
-                rival, share = other, tallies[other]["share"]
-        lesson["rivals"][rank], lesson["rival_shares"][rank], taken = rival, share, rival
+        rival, share = GONE, single(0)
+        for other in range(past.folder_count):
+            if tally[other].share > share and other != folder and other != taken:
+                rival, share = other, tally[other].share
+        past.lesson[number].rivals[rank], past.lesson[number].rival_shares[rank], taken = rival, share, rival

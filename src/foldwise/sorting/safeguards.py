@@ -2,23 +2,25 @@
 
 from typing import NamedTuple
 
-import numpy as np
+import cython
 
-from foldwise.sorting.arrays import Longs, Tokens
+from foldwise.sorting.arrays import TOKEN
 from foldwise.sorting.budget import Ease
-from foldwise.sorting.features import AUDIENCE, KEYS, SENDER, SERIES, Features
-from foldwise.sorting.groups import find_habit
-from foldwise.sorting.index import depth, find_slot, latest
-from foldwise.sorting.lessons import Past, live_lessons
-from foldwise.sorting.native import helper, kernel
-from foldwise.sorting.words import BODY, PEOPLE, field_of
+from foldwise.sorting.constants import AUDIENCE, BODY, DEPTH, KEYS, PEOPLE, SENDER, SERIES
+from foldwise.sorting.features import Features
+from foldwise.sorting.lessons import Past
+
+if not cython.compiled:
+    from foldwise.sorting.arrays import rows, whole
+    from foldwise.sorting.groups import find_habit
+    from foldwise.sorting.index import count_tokens, field_of, is_known, latest
+    from foldwise.sorting.lessons import live_lessons
 
 SENDER_PROOF = 3
 DOMINANT_SHARE = 0.9
 ROUTINE_RUN = 20
 SETTLED_LIST_RUN = 12
 TOPIC_TOKENS = 60  # A message's topic shows in its subject and opening.
-EASE, STRANGER, BY_DEFAULT, OVERRULED, BUSIEST_DAY, GROUPS = range(6)  # As in `Standing`.
 
 
 class Standing(NamedTuple):
@@ -33,46 +35,38 @@ class Standing(NamedTuple):
 
 
 def standing_of(past: Past, features: Features, folder: int) -> Standing:
-    found = np.empty(GROUPS + 1 + TOPIC_TOKENS, np.int64)
-    count = _find_standing(past, features.tokens, features.listed, folder, found)
-    ease, stranger, by_default, overruled, busiest_day, *groups = found[:count].tolist()
-    return Standing(ease, stranger, by_default, overruled, busiest_day, groups)
-
-
-@kernel
-def _find_standing(past: Past, tokens: Tokens, listed: bool, folder: int, found: Longs) -> int:
-    key = tokens[AUDIENCE if listed else SENDER]
+    if not 0 <= folder < past.folder_count:
+        raise IndexError(f"There is no folder {folder}.")
+    tokens = features.tokens
+    token, count = cython.cast("unsigned int*", rows(tokens, TOKEN)), count_tokens(tokens)
+    key = token[AUDIENCE] if features.listed else token[SENDER]
     stream = find_habit(past, key, folder)
-    if listed:
-        found[EASE] = Ease.LISTED
-    elif stream.run >= ROUTINE_RUN or find_habit(past, tokens[AUDIENCE], folder).run >= ROUTINE_RUN:
-        found[EASE] = Ease.ROUTINE
+    if features.listed:
+        ease = Ease.LISTED
+    elif stream.run >= ROUTINE_RUN or find_habit(past, token[AUDIENCE], folder).run >= ROUTINE_RUN:
+        ease = Ease.ROUTINE
     else:
-        found[EASE] = Ease.VARIED
-    found[STRANGER] = not stream.agreeing
-    is_dominant = past.folders[folder]["lessons"] > DOMINANT_SHARE * live_lessons(past)
-    found[BY_DEFAULT] = is_dominant and stream.agreeing < SENDER_PROOF
-    found[OVERRULED] = find_habit(past, tokens[SERIES], folder).overruled
-    found[BUSIEST_DAY] = stream.busiest_day
-    if listed and stream.run >= SETTLED_LIST_RUN:
-        return GROUPS  # This list has gone to one place whatever its topic.
-    found[GROUPS], count = key, GROUPS + 1
-    for token in tokens[KEYS : KEYS + TOPIC_TOKENS]:
-        if _is_strange(past, token, folder):
-            found[count] = np.int64(token >> 2) << 32 | folder
-            count += 1
-    return count
+        ease = Ease.VARIED
+    is_dominant = past.folder[folder].lessons > DOMINANT_SHARE * live_lessons(past)
+    by_default = is_dominant and stream.agreeing < SENDER_PROOF
+    overruled = find_habit(past, token[SERIES], folder).overruled > 0
+    groups = []
+    if not features.listed or stream.run < SETTLED_LIST_RUN:  # Else it goes to one place whatever its topic.
+        groups.append(whole(key))
+        for word in token[KEYS : min(count, KEYS + TOPIC_TOKENS)]:
+            if _is_strange(past, word, folder):
+                groups.append(whole(word >> 2) << 32 | folder)
+    return Standing(ease, not stream.agreeing, by_default, overruled, stream.busiest_day, groups)
 
 
-@helper
 def _is_strange(past: Past, token: int, folder: int) -> bool:
     """What marks a new topic: a subject word that the folder has not had, or an unheard-of opening word."""
     if field_of(token) == PEOPLE:
         return False
-    slot = find_slot(past.lookup.table, token)
     if field_of(token) == BODY:
-        return not depth(past.lookup, slot)
-    rank = 0
-    while rank < depth(past.lookup, slot) and past.homes[latest(past.lookup, slot, rank)] != folder:
+        return not is_known(past, token)
+    lessons = cython.declare(cython.uint[DEPTH])
+    rank, count = 0, latest(past, token, lessons)
+    while rank < count and past.home[lessons[rank]] != folder:
         rank += 1
-    return rank == depth(past.lookup, slot)
+    return rank == count

@@ -1,81 +1,89 @@
 """The few folders that are worth the ranker's time."""
 
-import numpy as np
+import cython
 
-from foldwise.sorting.arrays import Ints
-from foldwise.sorting.features import KEYS, THREAD, THREAD_ROOT
-from foldwise.sorting.index import Terms, depth, find_slot, latest
+from foldwise.sorting.arrays import Rows
+from foldwise.sorting.constants import (
+    BODY,
+    DEPTH,
+    GROUPS,
+    KEYS,
+    LEFT,
+    NAME_SLOTS,
+    NAME_WORDS,
+    SHORTLIST,
+    SLOW_DECAY,
+    SUBJECT,
+    THREAD,
+    THREAD_ROOT,
+)
 from foldwise.sorting.lessons import Past
-from foldwise.sorting.native import helper, prefetch, scratch
-from foldwise.sorting.words import BODY, SUBJECT
 
-SHORTLIST = 8  # Words' votes are counted in the eight bytes of one integer.
-GROUPS = KEYS - 1  # The thread's two keys make one group.
-SLOW_DECAY = 0.95  # From one of a group's lessons to the one before.
+if not cython.compiled:
+    from foldwise.sorting.arrays import clear, prefetch, single
+    from foldwise.sorting.index import latest
 
 
-@helper
-def choose_folders(past: Past, terms: Terms, chosen: Ints) -> int:
+def choose_folders(past: Past, chosen: Rows) -> int:
     """Puts the most promising in `chosen`, which has one place to spare. Gives how many they are."""
-    _tally_names(past, terms)
-    _tally_groups(past, terms)
-    nearest, votes = np.float32(1e-3), np.float32(1e-9)
-    for tally in past.tallies[1:]:
-        nearest = max(nearest, tally["nearest"])
-        votes += tally["vote_this_week"]
-    promises, count = scratch(SHORTLIST + 1, np.float32), 0
-    for folder in range(len(past.folders)):
-        if not past.folders[folder]["lessons"]:
+    _tally_names(past)
+    _tally_groups(past)
+    nearest, votes = single(1e-3), single(1e-9)
+    for tally in past.tally[LEFT : past.folder_count]:
+        nearest = max(nearest, tally.nearest)
+        votes += tally.vote_this_week
+    promises = cython.declare(cython.float[SHORTLIST + 1])
+    count = 0
+    for folder in range(past.folder_count):
+        if not past.folder[folder].lessons:
             continue
-        tally = past.tallies[folder]
-        promise = tally["share"] + tally["name_weight"][BODY] + tally["name_weight"][SUBJECT]
-        promise += tally["groups"] + tally["nearest"] / (nearest + nearest) + tally["vote_this_week"] / votes
+        tally = past.tally[folder]
+        promise = tally.share + tally.name_weight[BODY] + tally.name_weight[SUBJECT]
+        promise += tally.groups + tally.nearest / (nearest + nearest) + tally.vote_this_week / votes
         place = count
         while place and promises[place - 1] < promise:
             chosen[place], promises[place] = chosen[place - 1], promises[place - 1]
             place -= 1
         chosen[place], promises[place] = folder, promise
         count = min(count + 1, SHORTLIST)
+    for place in range(count):
+        past.tally[chosen[place]].place = place + 1
     return count
 
 
-@helper
-def group_slot(past: Past, terms: Terms, group: int) -> np.uint64:
-    """A thread is known by its first message if it can be, and else by its subject."""
-    if group == THREAD and terms[THREAD_ROOT]["end"] > terms[THREAD_ROOT]["start"]:
+def group_lessons(past: Past, group: int, lessons: Rows) -> int:
+    """As `latest`. A thread is known by its first message if it can be, and else by its subject."""
+    if group == THREAD and past.term[THREAD_ROOT].end > past.term[THREAD_ROOT].start:
         group = THREAD_ROOT
-    return find_slot(past.lookup.table, terms[group]["token"])
+    return latest(past, past.term[group].token, lessons)
 
 
-@helper
-def _tally_groups(past: Past, terms: Terms) -> None:
+def _tally_groups(past: Past) -> None:
+    lessons = cython.declare(cython.uint[DEPTH])
     for group in range(GROUPS):
-        slot = group_slot(past, terms, group)
-        seen = depth(past.lookup, slot)
-        weight = np.float32(0.3 / ((1 - SLOW_DECAY ** float(seen)) / (1 - SLOW_DECAY) + 0.5))
+        seen = group_lessons(past, group, lessons)
+        weight = single(0.3 / ((1 - SLOW_DECAY**seen) / (1 - SLOW_DECAY) + 0.5))
         for rank in range(seen):
-            number = latest(past.lookup, slot, rank)
-            prefetch(past.lessons, number)
-            past.tallies[past.homes[number]]["groups"] += weight
-            weight *= np.float32(SLOW_DECAY)
+            prefetch(past.lesson, lessons[rank])
+            past.tally[past.home[lessons[rank]]].groups += weight
+            weight *= single(SLOW_DECAY)
 
 
-@helper
-def _tally_names(past: Past, terms: Terms) -> None:
-    places = scratch(8192, np.uint16)
-    for place in range(len(terms) - 1, KEYS - 1, -1):
-        places[terms[place]["token"] >> 2 & 8191] = place
-    for folder in range(len(past.folders)):
-        tally, words = past.tallies[folder], 0
-        for word in past.folders[folder]["name"]:
-            if not word:
-                break
+def _tally_names(past: Past) -> None:
+    places = cython.declare(cython.ushort[NAME_SLOTS])
+    clear(places, NAME_SLOTS)
+    for place in range(past.term_count - 1, KEYS - 1, -1):
+        places[past.term[place].token >> 2 & (NAME_SLOTS - 1)] = place
+    tally = past.tally
+    for folder in range(past.folder_count):
+        words = 0
+        while words < NAME_WORDS and past.folder[folder].name[words]:
+            for field in range(BODY, SUBJECT + 1):
+                wanted = past.folder[folder].name[words] >> 2 | field
+                term = past.term[places[wanted & (NAME_SLOTS - 1)]]
+                if term.token >> 2 == wanted:
+                    tally[folder].name_found[field] += 1
+                    tally[folder].name_weight[field] += term.weight
             words += 1
-            for field in (BODY, SUBJECT):
-                wanted = word >> 2 | field
-                term = terms[places[wanted & 8191]]
-                if term["token"] >> 2 == wanted:
-                    tally["name_found"][field] += 1
-                    tally["name_weight"][field] += term["weight"]
-        for field in (BODY, SUBJECT):
-            tally["name_found"][field] /= max(words, 1)
+        for field in range(BODY, SUBJECT + 1):
+            tally[folder].name_found[field] /= max(words, 1)

@@ -1,86 +1,96 @@
 """Where the mail of each of a message's groups, and the mail with each of its words, has gone."""
 
-from typing import Annotated
-
+import cython
 import numpy as np
-from numpy.typing import NDArray
 
 from foldwise.durations import WEEK
-from foldwise.sorting.arrays import Ints
-from foldwise.sorting.features import KEYS
-from foldwise.sorting.index import Terms, depth, latest
-from foldwise.sorting.lessons import GONE, Past, live_lessons
-from foldwise.sorting.native import Rows, helper, scratch
-from foldwise.sorting.shortlist import GROUPS, SHORTLIST, SLOW_DECAY, group_slot
-from foldwise.sorting.words import field_of
+from foldwise.sorting.arrays import Rows
+from foldwise.sorting.constants import (
+    ALL_FOLDERS,
+    DEPTH,
+    GONE,
+    GROUPS,
+    KEYS,
+    MAX_TOKENS,
+    SHORTLIST,
+    SLOW_DECAY,
+)
+from foldwise.sorting.lessons import Past
 
-GROUP_VOTE = np.dtype([(name, "<f4") for name in ("seen", "fast", "slow", "lately", "freshness", "missed")])
-GroupVotes = Annotated[NDArray[np.void], Rows(GROUP_VOTE, (SHORTLIST + 1,))]
-ALL_FOLDERS = SHORTLIST  # The place of a group's totals.
-SPREAD, PURE, SUREST, LIFT = range(4)  # Four ways to add up words' votes.
-WordVotes = Annotated[NDArray[np.float32], Rows(np.float32, (4, SHORTLIST))]
+if not cython.compiled:
+    from math import fabs
+    from math import sqrt as sqrtf
+
+    from foldwise.sorting.arrays import clear, single, whole
+    from foldwise.sorting.lessons import live_lessons
+    from foldwise.sorting.shortlist import group_lessons
+
+# One group's votes, by place in the shortlist.
+GROUP_VOTES = np.dtype(
+    [(name, "<f4", SHORTLIST + 1) for name in ("seen", "fast", "slow", "lately", "freshness")]
+    + [("missed", "<f4")]
+)
+# Four ways to add up the votes of one field's words, by place in the shortlist.
+WORD_VOTES = np.dtype([(name, "<f4", SHORTLIST) for name in ("spread", "pure", "surest", "lift")])
 
 
-@helper
-def count_groups(past: Past, terms: Terms, chosen: Ints, now: float, votes: GroupVotes) -> None:
-    """By group and place in the shortlist."""
-    places = scratch(len(past.folders), np.uint8)
-    for place in range(len(chosen)):
-        places[chosen[place]] = place + 1
+def count_groups(past: Past, now: float, votes: Rows) -> None:
+    """By group."""
+    lessons = cython.declare(cython.uint[DEPTH])
     for group in range(GROUPS):
-        slot, total = group_slot(past, terms, group), votes[group, ALL_FOLDERS]
-        fast = slow = np.float32(1)
-        seen = fasts = slows = latelies = missed = np.float32(0)
-        for rank in range(depth(past.lookup, slot)):
-            number = latest(past.lookup, slot, rank)
-            lesson, folder = past.lessons[number], past.homes[number]
+        fast = slow = single(1)
+        seen = fasts = slows = latelies = missed = single(0)
+        count = group_lessons(past, group, lessons)
+        for rank in range(count):
+            lesson, folder = past.lesson[lessons[rank]], past.home[lessons[rank]]
             if folder == GONE:
                 continue
-            weight, freshness = lesson["weight"], np.float32(WEEK / (WEEK + abs(now - lesson["time"])))
-            lately = freshness * freshness * weight
-            if places[folder]:
-                own = votes[group, np.uint64(places[folder] - 1)]
-                own["seen"] += np.float32(1)
-                own["fast"] += fast * weight
-                own["slow"] += slow * weight
-                own["lately"] += lately
-                own["freshness"] = max(own["freshness"], freshness)
-            seen += np.float32(1)
+            weight, freshness = lesson.weight, single(WEEK / (WEEK + fabs(now - lesson.time)))
+            lately, place = freshness * freshness * weight, past.tally[folder].place - 1
+            if place >= 0:
+                votes[group].seen[place] += single(1)
+                votes[group].fast[place] += fast * weight
+                votes[group].slow[place] += slow * weight
+                votes[group].lately[place] += lately
+                votes[group].freshness[place] = max(votes[group].freshness[place], freshness)
+            seen += single(1)
             fasts += fast * weight
             slows += slow * weight
             latelies += lately
-            missed += slow * lesson["miss"]
-            fast *= np.float32(0.5)
-            slow *= np.float32(SLOW_DECAY)
-        total["seen"], total["fast"], total["slow"] = seen, fasts, slows
-        total["lately"], total["missed"] = latelies, missed
+            missed += slow * lesson.miss
+            fast *= single(0.5)
+            slow *= single(SLOW_DECAY)
+        votes[group].seen[ALL_FOLDERS], votes[group].fast[ALL_FOLDERS] = seen, fasts
+        votes[group].slow[ALL_FOLDERS], votes[group].lately[ALL_FOLDERS] = slows, latelies
+        votes[group].missed = missed
 
 
-@helper
-def count_words(past: Past, terms: Terms, chosen: Ints, votes: WordVotes) -> None:
-    """By field, way of adding up, and place in the shortlist."""
-    lanes, rarity = scratch(len(past.folders), np.int64), scratch(SHORTLIST, np.float32)
-    lessons = live_lessons(past) + 1
-    for place in range(len(chosen)):
-        lanes[chosen[place]] = 1 << 8 * place
-        rarity[place] = lessons / past.folders[chosen[place]]["lessons"]
-    packed = scratch(len(terms), np.int64)
-    counts = packed.view(np.uint8)
-    for word in range(KEYS, len(terms)):
+def count_words(past: Past, chosen: Rows, count: int, votes: Rows) -> None:
+    """By field."""
+    rarity, counts = cython.declare(cython.float[SHORTLIST]), cython.declare(cython.float[SHORTLIST])
+    clear(rarity, SHORTLIST)
+    clear(past.lane, past.folder_count)
+    lessons = live_lessons(past) + 1.0
+    for place in range(count):
+        past.lane[chosen[place]] = whole(1) << 8 * place
+        rarity[place] = lessons / past.folder[chosen[place]].lessons
+    packed = cython.declare(cython.long[MAX_TOKENS])
+    for word in range(KEYS, past.term_count):
         total = 0
-        for place in range(terms[word]["start"], terms[word]["end"]):
-            total += lanes[past.homes[np.uint32(past.lookup.postings[place] >> 8)]]
+        for posting in past.posting[past.term[word].start : past.term[word].end]:
+            total += past.lane[past.home[posting >> 8]]
         packed[word] = total
-    for word in range(KEYS, len(terms)):
-        if terms[word]["end"] == terms[word]["start"]:
+    for word in range(KEYS, past.term_count):
+        term = past.term[word]
+        if term.end == term.start:
             continue
-        seen, weight = np.float32(terms[word]["end"] - terms[word]["start"]), terms[word]["weight"]
-        own = votes[np.uint64(field_of(terms[word]["token"]))]
+        seen, weight, field = single(term.end - term.start), term.weight, term.field
         for place in range(SHORTLIST):
-            count = np.float32(counts[np.uint64(word * SHORTLIST + place)])
-            share = count / (seen + np.float32(1))
-            lift = (count * rarity[place] + np.float32(3)) / (seen + np.float32(3))
-            own[SPREAD, place] += weight * weight * share
-            own[PURE, place] += weight * share * share * share
-            own[SUREST, place] = max(own[SUREST, place], count / (seen + np.float32(2)))
-            own[LIFT, place] += weight * weight * (np.sqrt(np.sqrt(lift)) - np.float32(1))
+            counts[place] = packed[word] >> 8 * place & 255
+        for place in range(SHORTLIST):
+            share = counts[place] / (seen + single(1))
+            lift = (counts[place] * rarity[place] + single(3)) / (seen + single(3))
+            votes[field].spread[place] += weight * weight * share
+            votes[field].pure[place] += weight * share * share * share
+            votes[field].surest[place] = max(votes[field].surest[place], counts[place] / (seen + single(2)))
+            votes[field].lift[place] += weight * weight * (sqrtf(sqrtf(lift)) - single(1))

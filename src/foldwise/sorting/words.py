@@ -1,23 +1,33 @@
 """Text to hashed words, in any script."""
 
+import cython
 import numpy as np
 
-from foldwise.sorting.arrays import TOKEN, Tokens
-from foldwise.sorting.native import helper, kernel, scratch
+from foldwise.sorting.arrays import TOKEN, Rows, Tokens
+from foldwise.sorting.constants import BODY, KEY, PEOPLE, SUBJECT, WORD_SLOTS
 
-# A token is 28 bits of hash, 2 of field and 2 of frequency (once, twice, up to four times, more).
-FIELDS = 4
-BODY, SUBJECT, PEOPLE, KEY = range(FIELDS)
+if not cython.compiled:
+    from foldwise.sorting.arrays import clear, rows
+
+__all__ = ["BODY", "KEY", "PEOPLE", "SUBJECT"]
+
 STEM_LENGTH = 6  # Cutting words short stems any language well enough.
-SLOTS = 1024  # Must stay well above any `limit`.
+MIXER, LONGEST_HASH = 0x2545F4914F6CDD1D, 0xFFFFFFFFF
 
 
-@helper
-def field_of(token: int) -> int:
-    return int(token >> 2 & 3)
+def hash_words(text: str, field: int, limit: int) -> Tokens:
+    """The first `limit` different words of `text`.
+
+    >>> len(hash_words("Invoice, invoices and 請求書", BODY, limit=10))
+    5
+    """
+    if limit >= WORD_SLOTS:
+        raise ValueError(f"At most {WORD_SLOTS - 1} words can be taken from a text.")
+    tokens = np.empty(limit, TOKEN)
+    found = _find_words(f"{text} ".lower(), field, cython.cast("unsigned int*", rows(tokens, TOKEN)), limit)
+    return tokens[:found]
 
 
-@helper
 def _is_unspaced(code: int) -> bool:
     """Thai, Lao, Myanmar, Khmer, kana and Han."""
     return (
@@ -29,22 +39,22 @@ def _is_unspaced(code: int) -> bool:
     )
 
 
-@helper
 def _is_letter(code: int) -> bool:
-    return 0x61 <= code <= 0x7A or 0xC0 <= code < 0x2000 or 0xA000 <= code < 0xFE00
+    """Half of a surrogate pair is none."""
+    return 0x61 <= code <= 0x7A or 0xC0 <= code < 0x2000 or 0xA000 <= code < 0xD800 or 0xE000 <= code < 0xFE00
 
 
-@kernel
-def _hash_words(codes: Tokens, field: int, tokens: Tokens) -> int:
-    counts, places = scratch(SLOTS, np.int32), scratch(SLOTS, np.int16)
+def _find_words(text: str, field: int, tokens: Rows, limit: int) -> int:
+    counts, places = cython.declare(cython.int[WORD_SLOTS]), cython.declare(cython.short[WORD_SLOTS])
+    clear(places, WORD_SLOTS)
     found = length = letters = word = previous = 0
-    for raw in codes:
-        code = int(raw) & 0x1FFFFF  # The mask also makes it a signed number in compiled code.
+    for character in text:
+        code = ord(character)
         digit = 0x30 <= code <= 0x39
         unspaced = code > 0x7F and _is_unspaced(code)
         if digit or (_is_letter(code) and not unspaced):
             if length < STEM_LENGTH or digit:
-                word = (word * 0x01000193 + code) & 0xFFFFFFFFF
+                word = (word * 0x01000193 + code) & LONGEST_HASH
             length += 1
             letters += not digit
             previous = 0
@@ -55,30 +65,19 @@ def _hash_words(codes: Tokens, field: int, tokens: Tokens) -> int:
             word, wanted = previous * 0x10FFFF + code, True
         previous = code if unspaced else 0
         if wanted:
-            hashed = (word * 0x2545F4914F6CDD1D >> 30) & 0xFFFFFFF
+            hashed = (word * MIXER >> 30) & 0xFFFFFFF
             token = hashed << 4 | field << 2
-            slot = hashed % SLOTS
+            slot = hashed % WORD_SLOTS
             while places[slot] and tokens[places[slot] - 1] != token:
-                slot = (slot + 1) % SLOTS
+                slot = (slot + 1) % WORD_SLOTS
             if not places[slot]:
-                if found == len(tokens):
+                if found == limit:
                     break
-                tokens[found] = token
+                tokens[found], counts[found] = token, 0
                 found += 1
                 places[slot] = found
             counts[places[slot] - 1] += 1
         length = letters = word = 0
     for place in range(found):
-        tokens[place] += int(counts[place] > 1) + (counts[place] > 2) + (counts[place] > 4)
+        tokens[place] += (counts[place] > 1) + (counts[place] > 2) + (counts[place] > 4)
     return found
-
-
-def hash_words(text: str, field: int, limit: int) -> Tokens:
-    """The first `limit` different words of `text`.
-
-    >>> len(hash_words("Invoice, invoices and 請求書", BODY, limit=10))
-    5
-    """
-    codes = np.frombuffer(f"{text} ".lower().encode("utf-32", "replace"), TOKEN)  # Its BOM is no letter.
-    tokens = np.empty(limit, TOKEN)
-    return tokens[: _hash_words(codes, field, tokens)]
