@@ -1,9 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TYPES := $(wildcard src/foldwise/*/*.pxd)
+# An install compiles the kernels, so a change to one installs again.
+INPUTS := pyproject.toml constraints.txt hatch_build.py $(TYPES) $(TYPES:.pxd=.py) \
+	src/foldwise/durations.py src/foldwise/sorting/constants.py
 
 .PHONY: demo test lint
 
-demo: .venv/.base
+demo: .venv/.demo
 	$(BIN)/foldwise demo
 
 test: .venv/.dev
@@ -15,12 +19,12 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/.base: pyproject.toml constraints.txt
+.venv/.demo: $(INPUTS)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e .
+	$(BIN)/pip install -q -c constraints.txt -e '.[forecast]'
 	touch $@
 
-.venv/.dev: pyproject.toml constraints.txt
+.venv/.dev: $(INPUTS)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
-	touch $@ .venv/.base
+	touch $@ .venv/.demo

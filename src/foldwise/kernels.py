@@ -1,12 +1,11 @@
 """Which modules are kernels, and whether their machine code was built from the source as it now stands."""
 
-import shlex
-import sys
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from zlib import crc32
 
 from foldwise.errors import FoldwiseError
+from foldwise.extras import install_line
 
 PACKAGE = Path(__file__).parent
 CONSTANTS = [PACKAGE / "durations.py", PACKAGE / "sorting" / "constants.py"]
@@ -26,5 +25,4 @@ def source_digest() -> str:
 def refuse_stale_kernels() -> None:
     """Python prefers a compiled module to its source, however old it is."""
     if not STAMP.exists() or STAMP.read_text() != source_digest():
-        command = shlex.join([sys.executable, "-m", "pip", "install", "-e", str(PACKAGE.parents[1])])
-        raise FoldwiseError(f"Foldwise's source has changed since it was compiled. Run: {command}")
+        raise FoldwiseError(f"Foldwise's source has changed since it was compiled. Run:\n  {install_line()}")

@@ -36,7 +36,7 @@ def test_kernels_older_than_their_source_are_refused(changed, tmp_path):
         file.write("SOME = 1\n")
     refusal = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
     assert FoldwiseError.__name__ in refusal
-    assert "pip install -e" in refusal
+    assert "pip install" in refusal
 
 
 def reference_probabilities(weights, rows):

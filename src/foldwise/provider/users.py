@@ -6,9 +6,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from foldwise.errors import FoldwiseError
+from foldwise.extras import require
 from foldwise.provider.dovecot.site import with_short_variables
 
 VARIABLE = re.compile("%([und])")
@@ -48,15 +47,21 @@ def _matching(pattern: str) -> list[User]:
 
 def _listed(path: Path) -> list[User]:
     files = sorted(path.rglob("*.parquet")) if path.is_dir() else [path]
+    no_table = FoldwiseError(
+        f"{path} is not a Parquet table with the columns user and location. "
+        "To find Maildirs by their path, write it like /var/vmail/%d/%n/Maildir or /home/%u/Maildir."
+    )
+    if not any(map(Path.is_file, files)):
+        raise no_table
+    require("forecast", "Reading a Parquet table")
+    import polars as pl
+
     try:
         table = (
             pl.scan_parquet(files, glob=False).select(pl.col("user", "location").cast(pl.String)).collect()
         )
     except (OSError, pl.exceptions.PolarsError) as error:
-        raise FoldwiseError(
-            f"{path} is not a Parquet table with the columns user and location. "
-            "To find Maildirs by their path, write it like /var/vmail/%d/%n/Maildir or /home/%u/Maildir."
-        ) from error
+        raise no_table from error
     if any(table.null_count().row(0)):
         raise FoldwiseError(f"{path} has a row without a user or a location.")
     return [User(name, str(Path(location).absolute())) for name, location in table.iter_rows()]

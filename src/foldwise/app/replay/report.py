@@ -1,21 +1,43 @@
 """A replay as one HTML page that loads nothing else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
-from io import StringIO
-from typing import TextIO
+from math import floor, log10
+from typing import Literal, NamedTuple, TextIO
 
-import numpy as np
 from jinja2 import Environment
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from foldwise.app.replay.curves import calibration, error_hesitation, learning_curve
 from foldwise.app.replay.run import Replayed
 from foldwise.app.replay.scoring import INBOX_LABEL, in_words, score, summary
 
-BLUE, ORANGE, GREY = "#1f63b5", "#c8550a", "#777777"
+BLUE, ORANGE, GREY = "#1f63b5", "#c8550a", "#666666"
+MOST_STEPS = 5  # Along an axis.
+
+
+class Series(NamedTuple):
+    label: str
+    colour: str
+    points: Sequence[tuple[float, float]]
+    line: Literal["solid", "dashed", None] = "solid"
+    mark: Literal["dot", "square", None] = None
+
+
+class Axis(NamedTuple):
+    """It starts at zero, and ends at its last tick."""
+
+    label: str
+    ticks: list[tuple[float, str]]
+
+    @property
+    def end(self) -> float:
+        return self.ticks[-1][0]
+
+
+class Chart(NamedTuple):
+    x: Axis
+    y: Axis
+    series: list[Series]
 
 
 def write_report(replayed: Replayed, file: TextIO) -> None:
@@ -23,50 +45,55 @@ def write_report(replayed: Replayed, file: TextIO) -> None:
         files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     )
     drawings = {"trade_off": _trade_off, "calibration": _calibration, "learning": _learning}
-    charts = {name: _chart(draw, replayed) for name, draw in drawings.items()}
+    charts = {name: draw(replayed) for name, draw in drawings.items()}
     file.write(
         template.render(lines=in_words(replayed), charts=charts, inbox=INBOX_LABEL, **summary(replayed))
     )
 
 
-def _chart(draw: Callable[[Axes, Replayed], None], replayed: Replayed) -> str:
-    figure = Figure(figsize=(4.6, 3.6), layout="constrained")
-    axes = figure.subplots()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(color="#e8e8e8")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    draw(axes, replayed)
-    axes.legend(frameon=False, fontsize=9)
-    drawing = StringIO()
-    figure.savefig(drawing, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return "<svg" + drawing.getvalue().partition("<svg")[2]
+def _round_steps(highest: float) -> list[int]:
+    """From zero to at least `highest`.
+
+    >>> _round_steps(2489), _round_steps(100), _round_steps(0)
+    ([0, 500, 1000, 1500, 2000, 2500], [0, 20, 40, 60, 80, 100], [0, 1, 2, 3, 4, 5])
+    """
+    highest = max(highest, MOST_STEPS)
+    power = 10 ** floor(log10(highest / MOST_STEPS))
+    step = next(power * times for times in (1, 2, 5, 10) if power * times * MOST_STEPS >= highest)
+    return [step * count for count in range(MOST_STEPS + 1) if step * (count - 1) < highest]
 
 
-def _plot(axes: Axes, points: Sequence[Sequence[float]], style: str, colour: str, label: str) -> None:
-    axes.plot(*np.reshape(points, (-1, 2)).T, style, color=colour, label=label, clip_on=False)
+def _shares(label: str, highest: float = 1) -> Axis:
+    return Axis(label, [(step / 1000, f"{step / 10:g}%") for step in _round_steps(highest * 1000)])
 
 
-def _trade_off(axes: Axes, replayed: Replayed) -> None:
-    _plot(axes, error_hesitation(replayed.outcomes), "-", BLUE, "every threshold")
-    for outcomes, style, colour, label in (
-        (replayed.outcomes, "o", ORANGE, "this replay"),
-        (replayed.sender_rule, "s", GREY, "sender's last folder"),
-    ):
-        shares = score(outcomes).shares()
-        _plot(axes, [(shares["hesitation"], shares["error"])], style, colour, label)
-    axes.set(xlabel="Left for you to file", ylabel="Misfiled", xlim=(0, None), ylim=(0, None))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+def _trade_off(replayed: Replayed) -> Chart:
+    own, rule = (
+        (shares["hesitation"], shares["error"])
+        for shares in (score(replayed.outcomes).shares(), score(replayed.sender_rule).shares())
+    )
+    series = [
+        Series("every threshold", BLUE, error_hesitation(replayed.outcomes)),
+        Series("this replay", ORANGE, [own], None, "dot"),
+        Series("sender's last folder", GREY, [rule], None, "square"),
+    ]
+    left, misfiled = zip(*(point for each in series for point in each.points), strict=True)
+    return Chart(_shares("Left for you to file", max(left)), _shares("Misfiled", max(misfiled)), series)
 
 
-def _calibration(axes: Axes, replayed: Replayed) -> None:
-    _plot(axes, [(0, 0), (1, 1)], "--", GREY, "perfect")
-    _plot(axes, calibration(replayed.outcomes), "o-", BLUE, "measured")
-    axes.set(xlabel="Confidence", ylabel="Right", xlim=(0, 1), ylim=(0, 1))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+def _calibration(replayed: Replayed) -> Chart:
+    series = [
+        Series("perfect", GREY, [(0, 0), (1, 1)], "dashed"),
+        Series("measured", BLUE, calibration(replayed.outcomes), mark="dot"),
+    ]
+    return Chart(_shares("Confidence"), _shares("Right"), series)
 
 
-def _learning(axes: Axes, replayed: Replayed) -> None:
-    stages = learning_curve(replayed.outcomes)
-    for share, colour, label in (("top1", BLUE, "first guess right"), ("filed_share", ORANGE, "filed")):
-        _plot(axes, [(seen, result.shares()[share]) for seen, result in stages], ".-", colour, label)
-    axes.set(xlabel="Messages so far", xlim=(0, None), ylim=(0, 1))
+def _learning(replayed: Replayed) -> Chart:
+    stages = [(seen, result.shares()) for seen, result in learning_curve(replayed.outcomes)]
+    series = [
+        Series("first guess right", BLUE, [(seen, shares["top1"]) for seen, shares in stages], mark="dot"),
+        Series("filed", ORANGE, [(seen, shares["filed_share"]) for seen, shares in stages], mark="square"),
+    ]
+    messages = Axis("Messages so far", [(step, f"{step:,}") for step in _round_steps(len(replayed.outcomes))])
+    return Chart(messages, _shares("Share of the stretch"), series)
