@@ -16,7 +16,7 @@ from bench.sorting.train_ranker import held_out_ranker
 from foldwise.durations import DAY
 from foldwise.sorting.decision import LEAVE, Decision
 from foldwise.sorting.features import Features
-from foldwise.sorting.replay import Example, replay
+from foldwise.sorting.replay import Example, in_arrival_order, replay
 from foldwise.sorting.sorter import Sorter
 
 
@@ -103,7 +103,7 @@ def main(data: Path, seed: int) -> None:
         own = examples_of(data, name)
         sorter = Sorter(budget, held_out_ranker(data, name, seed))
         scored = {each.features.identity for each in own}
-        outcomes = replay(sorter, own + (added or []), delay)
+        outcomes = replay(sorter, in_arrival_order(own + (added or [])), delay)
         return score(each for each in outcomes if each[0].features.identity in scored)
 
     show("filed, delay 0, budget 2%", {name: run(name, delay=0) for name in FILED})

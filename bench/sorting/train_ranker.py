@@ -78,7 +78,7 @@ def cases_of(data: Path, mailbox: str) -> list[Case]:
     cases = []
     for history, delay in histories:
         recorder = Recorder()
-        for _ in replay(recorder, history, delay):
+        for _ in replay(recorder, in_arrival_order(history), delay):
             pass
         cases += recorder.cases
     return cases

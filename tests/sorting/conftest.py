@@ -6,7 +6,7 @@ import pytest
 from foldwise.mail.message import Message
 from foldwise.sorting.decision import LEAVE
 from foldwise.sorting.features import extract_features
-from foldwise.sorting.replay import Example
+from foldwise.sorting.replay import Example, in_arrival_order
 
 DAY = 86400
 START = 1_750_000_000
@@ -35,11 +35,11 @@ class Post:
 
     def history(self, days=60):
         habits = {"bills": "Bills", "apollo": "Apollo", "club": "Club", "friend": LEAVE}
-        return [
+        return in_arrival_order(
             self.mail(day + self.rng.random(), topic, folder)
             for day in range(days)
             for topic, folder in habits.items()
-        ]
+        )
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from foldwise.sorting.budget import Ease
 from foldwise.sorting.decision import Reason
 from foldwise.sorting.guess_record import GuessRecord
 from foldwise.sorting.memory import Memory
-from foldwise.sorting.replay import Example, replay
+from foldwise.sorting.replay import Example, in_arrival_order, replay
 from foldwise.sorting.safeguards import standing_of
 from foldwise.sorting.signals import CHOICE
 from foldwise.sorting.sorter import Sorter
@@ -18,7 +18,9 @@ BUDGETS = (0.01, 0.02, 0.05, 0.1)
 
 def filed(examples, budget=0.02):
     return [
-        (example, decision) for example, decision in replay(Sorter(budget), examples, DAY) if decision.filed
+        (example, decision)
+        for example, decision in replay(Sorter(budget), in_arrival_order(examples), DAY)
+        if decision.filed
     ]
 
 

@@ -40,7 +40,7 @@ def test_deciding_changes_nothing(sorter, post):
 def test_later_mail_changes_no_earlier_decision(post):
     history = post.history()
     later = [post.mail(61 + day, "bills", "Elsewhere") for day in range(30)]
-    assert list(replay(Sorter(), later + history, DAY))[: len(history)] == list(
+    assert list(replay(Sorter(), history + later, DAY))[: len(history)] == list(
         replay(Sorter(), history, DAY)
     )
 

@@ -1,10 +1,8 @@
 """`foldwise replay`"""
 
 import gc
-import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import click
 
@@ -15,6 +13,7 @@ from foldwise.app.replay.scoring import INBOX_LABEL, folder_scores, in_words, mi
 from foldwise.app.wording import counted
 from foldwise.cli.options import Budget, Duration, json_option
 from foldwise.cli.output import print_json, print_table, progress, say
+from foldwise.cli.output_file import OUTPUT_FILE, check_output, open_output
 from foldwise.errors import FoldwiseError
 
 SHOWN = 15
@@ -23,7 +22,6 @@ SETTINGS = {
     "bayes": ("relevant_tokens", "refresh", "alpha", "beta"),
     "centroid": ("relevant_tokens", "refresh", "metric", "ratio", "recency"),
 }
-OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 SHARE = click.FloatRange(0, 1)
 
 
@@ -65,7 +63,7 @@ def command(
     if foreign := sorted(settings.keys() - SETTINGS[learner]):
         raise FoldwiseError(f"--{foreign[0].replace('_', '-')} is not a setting of --learner {learner}.")
     for path in filter(None, (decisions, report)):
-        _check_output(path)
+        check_output(path)
     # Replay makes no cycles, and looking for them among all its messages takes a twentieth of its time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
@@ -73,11 +71,13 @@ def command(
     with progress() as report_progress:
         replayed = replay_source(open_named_source(source), chosen, delay, report_progress)
     if decisions:
-        _save(decisions, write_decisions, replayed)
+        with open_output(decisions) as file:
+            write_decisions(replayed, file)
     if report:
         from foldwise.app.replay.report import write_report
 
-        _save(report, write_report, replayed)
+        with open_output(report) as file:
+            write_report(replayed, file)
     if as_json:
         print_json(summary(replayed))
     else:
@@ -115,22 +115,3 @@ def print_details(replayed: Replayed) -> None:
         say(f"{counted(len(replayed.unreadable), 'unreadable message')}, left alone:")
         for location, reason in replayed.unreadable[:SHOWN]:
             say(f"  {location}: {reason}")
-
-
-def _check_output(path: Path) -> None:
-    """Before the work, not after it."""
-    if not path.parent.is_dir():
-        raise FoldwiseError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-    if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".csv", ".html", ".htm"):
-        raise FoldwiseError(f"{path} exists and may be mail, so it stays. Name a .csv or .html file.")
-
-
-def _save(path: Path, write: Callable[[Replayed, TextIO], None], replayed: Replayed) -> None:
-    def private(name: str, flags: int) -> int:
-        return os.open(name, flags, 0o600)  # It names the person's folders, senders and subjects.
-
-    try:
-        with open(path, "w", encoding="utf-8", newline="", opener=private) as file:
-            write(replayed, file)
-    except OSError as error:
-        raise FoldwiseError(f"Cannot write {path}: {error.strerror}.") from error

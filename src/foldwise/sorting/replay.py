@@ -45,9 +45,9 @@ def in_arrival_order(mail: Iterable[T]) -> list[T]:
 def replay(
     sorter: Replayable[F], examples: Iterable[Example[F]], delay: float
 ) -> Iterator[tuple[Example[F], Decision]]:
-    """Decides on each message, and teaches its folders `delay` seconds after it arrived."""
+    """Decides on each message, and teaches it `delay` seconds after it arrived. They come in that order."""
     unrevealed: deque[tuple[F, tuple[str, ...], float, Teacher]] = deque()
-    for example in in_arrival_order(examples):
+    for example in examples:
         features, folders, teacher = example
         if folders is None:
             sorter.learn_sent(features)

@@ -1,7 +1,6 @@
 """The sorter: the learner's guess, and whether the error budget lets it move the message."""
 
 from collections.abc import Collection
-from numbers import Real
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -202,7 +201,7 @@ class Sorter:
 
 
 def _checked_budget(budget: float) -> float:
-    if not (isinstance(budget, Real) and 0 < budget <= LARGEST_BUDGET):
+    if not (isinstance(budget, int | float | np.floating) and 0 < budget <= LARGEST_BUDGET):
         raise FoldwiseError(f"A budget is a share above 0, up to {LARGEST_BUDGET}, not {budget!r}.")
     return float(budget)
 

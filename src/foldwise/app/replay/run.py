@@ -79,7 +79,7 @@ def replay_source(source: Source, learner: Learner, delay: float, report: Report
 
 def timeline_of(reading: Reading[Any]) -> Timeline:
     found, lesson = in_arrival_order(reading.found), cache(lesson_of)
-    examples = [Example(mail.features, lesson(mail.folders)) for mail in found]
+    examples = [Example(mail.features, lesson(mail.folders), mail.teacher) for mail in found]
     return Timeline(examples, [mail for mail, each in zip(found, examples, strict=True) if each.folders])
 
 
