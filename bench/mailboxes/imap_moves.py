@@ -30,10 +30,8 @@ def timed(job, proxy):
     proxy.commands.clear()
     start = time.perf_counter()
     yield
-    longest = max(map(len, proxy.commands))
-    print(
-        f"  {job}: {time.perf_counter() - start:.1f} s, {len(proxy.commands)} commands of {longest} bytes at most"
-    )
+    seconds, longest = time.perf_counter() - start, max(map(len, proxy.commands))
+    print(f"  {job}: {seconds:.1f} s, {len(proxy.commands)} commands of {longest} bytes at most")
 
 
 def measure(dovecot, offer, total):
