@@ -9,9 +9,11 @@ import pytest
 from foldwise.app.accounts import open_account
 from foldwise.app.teaching import teaching
 from foldwise.provider.dovecot.files import DEADLINE
+from tests.support.commands import run
 from tests.support.imap_client import MailClient
+from tests.support.kinds import mail_of_kind, urgent_mail
 from tests.support.mail import DAY, files_in, raw_message
-from tests.support.provider import DeliveringDovecot, learn_history, send, usual_mail
+from tests.support.provider import SENDERS, DeliveringDovecot, learn_history, send, usual_mail
 
 SETTINGS = """
 namespace inbox {
@@ -220,3 +222,17 @@ def test_no_mail_is_lost_or_altered_while_the_daemon_is_killed_and_frozen(person
     assert sorted(target for target, _ in person.moves()) == filed
     with open_account(person.user) as account:
         assert account.store.messages.count() == len(before) + len(sent)
+
+
+def test_kinds_file_into_a_folder_as_soon_as_it_is_made(person):
+    run("provider", "kinds", person.user, "on")
+    assert person.receive(mail_of_kind("newsletter", 1)).folder == "INBOX"
+    person.create("Newsletters")
+    assert person.receive(mail_of_kind("newsletter", 2)).folder == "Newsletters"
+    assert person.receive(mail_of_kind("parcel", 3)).folder == "INBOX"
+    assert person.moves() == [("Newsletters", "unseen")]
+    assert "Orders" not in person.folders()
+
+
+def test_urgent_mail_from_a_filed_sender_stays(person):
+    assert person.receive(urgent_mail("payment", sender=SENDERS["Bills"])).folder == "INBOX"

@@ -1,16 +1,18 @@
 """What a mail server's events teach, with the clock in the test's hands."""
 
 import time
+from contextlib import closing
 from email.utils import formatdate
 
 import pytest
 
 from foldwise.app.accounts import create_account, open_account
+from foldwise.app.judging import classify
 from foldwise.app.teaching import describe, teaching
 from foldwise.errors import FoldwiseError
-from foldwise.provider.cache import open_or_create
+from foldwise.provider.cache import AccountCache, open_or_create
 from foldwise.provider.event_lessons import learn_events, read_message
-from foldwise.provider.events import Event
+from foldwise.provider.events import Action, Event
 from foldwise.store.database import Damaged
 from foldwise.store.features import BLOCK
 from tests.support.mail import DAY, put
@@ -150,3 +152,37 @@ def test_an_account_with_a_mailbox_of_its_own_is_not_taught(tmp_path):
     create_account("own", str(tmp_path)).close()
     with pytest.raises(FoldwiseError, match="learns from there"):
         open_or_create("own", 0.02)
+
+
+def folder_for(server, raw):
+    return classify(server.account, read_message(raw, server.now, Action.DELIVERED), server.now)
+
+
+def test_a_folder_that_was_missing_gets_its_lessons_back(server):
+    server.tell("missing", server.file_bill(), "Bills")
+    assert "Bills" not in server.account.model.sorter().records()
+    server.tell("moved", usual_mail("Bills"), "Bills")
+    assert server.account.model.sorter().records()["Bills"].lessons == 16
+
+
+def test_a_special_folder_that_was_taken_for_the_persons_own_is_dropped_on_opening(server):
+    for _ in range(3):
+        server.tell("moved", usual_mail("Bills"), "Archive 2019", role="own")
+    assert "Archive 2019" in server.account.model.sorter().records()
+    with closing(AccountCache(1 << 30, 10, 0.02)) as cache, cache.use("ann") as account:
+        assert "Archive 2019" not in account.model.sorter().records()
+
+
+def test_a_forgery_stays_in_the_inbox(tmp_path):
+    learn_history("ann", tmp_path)
+    with open_account("ann") as account:
+        server = Server(account)
+        passed, failed = (
+            usual_mail(
+                "Bills", authentication_results=f"mx.example.net; dmarc={result} header.from=water.example"
+            )
+            for result in ("pass", "fail")
+        )
+        server.tell("moved", passed, "Bills")
+        assert folder_for(server, passed).folder == "Bills"
+        assert folder_for(server, failed).reason == "forged"

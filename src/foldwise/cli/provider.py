@@ -8,8 +8,7 @@ import click
 
 from foldwise.app.wording import counted
 from foldwise.cli.events_option import by_option
-from foldwise.cli.forecast.options import scheduler_option
-from foldwise.cli.options import Budget, json_option
+from foldwise.cli.options import Budget, json_option, scheduler_option
 from foldwise.cli.output import print_json, progress, say
 
 if TYPE_CHECKING:

@@ -11,6 +11,7 @@ from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, NamedTuple
 
 from foldwise.app.accounts import Account
+from foldwise.app.retention import forget_old_mail
 from foldwise.app.sync import sync
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.workers import Workers
@@ -99,6 +100,7 @@ def _learn_part(job: _Job, part: tuple[int, Sequence[User]]) -> Learned:
                 with open_or_create(user.name, job.budget) as account:
                     account.mailbox = _ServedMaildir(path, account)
                     synced = sync(account, job.now)
+                    forget_old_mail(account, job.now)
                     account.model.save_if_due()
                     account.store.features.compress()
                 learned.append(Learned(1, synced.read, synced.unreadable, {}))

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account, account_exists, create_account, open_account
+from foldwise.app.folders import drop_special_folders
 from foldwise.app.tidy.delivery import follow_default
 from foldwise.provider.events import Refused
 
@@ -24,6 +25,15 @@ def open_or_create(name: str, budget: float) -> Account:
         account.close()
         raise Refused(f"The account {name} was added for {location}, and learns from there.")
     return account
+
+
+def _mend(account: Account) -> None:
+    """What an upgrade asks for, before the first decision. It raises `Busy` rather than decide without."""
+    if not account.profile.location:
+        drop_special_folders(account)
+        if account.store.state.relearn:
+            with account.lock(patience=0):
+                account.model.relearn_if_due()
 
 
 class _Resident(NamedTuple):
@@ -82,7 +92,12 @@ class AccountCache:
 
     def _open(self, name: str, create: bool) -> _Resident:
         account = open_or_create(name, self._budget) if create else open_account(name)
-        account.store.db.limit_cache(PAGE_CACHE_KB)
+        try:
+            account.store.db.limit_cache(PAGE_CACHE_KB)
+            _mend(account)
+        except BaseException:
+            account.close()
+            raise
         with self._guard:
             self.loads += 1
         return _Resident(account)

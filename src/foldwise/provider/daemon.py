@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from foldwise.app.accounts import open_account, remove_account
+from foldwise.app.folders import add_folder
 from foldwise.app.judging import Verdict, classify
 from foldwise.app.outlook.account import account_outlook
 from foldwise.app.outlook.json_form import as_json
@@ -41,7 +42,7 @@ class Daemon:
             message = read_message(raw, now, Action.DELIVERED)
             with self.cache.use(name) as account:
                 for folder in unknown_folders(account, existing):
-                    account.store.folders.add(folder, Role.OWN)
+                    add_folder(account, folder, Role.OWN)
                 if receipt and self.spool_reader:
                     return self._pending.decide(account, receipt, message, now)
                 return classify(account, message, now)

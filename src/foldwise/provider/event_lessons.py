@@ -3,18 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from foldwise.app.accounts import Account
-from foldwise.app.folders import drop_folder
+from foldwise.app.folders import add_folder, change_role, drop_folder
 from foldwise.app.judging import Ground, Verdict, judge
 from foldwise.app.moving import abandon, record_filing
+from foldwise.app.retention import forget_old_mail
 from foldwise.app.sort import Judged, keep_verdicts
 from foldwise.app.sync import mostly_imported
 from foldwise.app.teaching import NOWHERE, Lessons, remember, teaching
-from foldwise.app.teaching.skimming import FEWEST_SKIMMED, GLANCE
+from foldwise.app.teaching.skimming import FEWEST_SKIMMED, is_skim
 from foldwise.app.whereabouts import Whereabouts
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
 from foldwise.mail.parsing import parse_message
 from foldwise.mailboxes.protocol import Role
+from foldwise.outlook.outlines import ERASED
 from foldwise.provider.events import INBOX, Action, Event
 from foldwise.sorting.decision import Decision, Reason
 from foldwise.store.journal import Outcome
@@ -47,8 +49,9 @@ def learn_events(
                 state.imported = imported = imported + state.imported
         # Lessons with no guess before them earn nothing, so history that comes this way is replayed.
         if mostly_imported(account, imported):
-            account.model.relearn()
-            state.imported = 0
+            state.relearn, state.imported = True, 0
+        account.model.relearn_if_due()
+        forget_old_mail(account, max(event.at for event, _ in events))
         account.model.sorter()  # The cache counts it as loaded, and the next decision need not catch up.
         _compact(account)
 
@@ -69,13 +72,17 @@ class _EventLesson:
 
     def about(self, message: Message, pending: Verdict | None) -> None:
         event = self._event
-        mail = self._store.messages.find(message.identity) or remember(self._account, message)
+        if event.action is not Action.MISSING:
+            self._know_folder()
+        mail = self._store.messages.find(message.identity)
+        # An earlier release stored no kind, and mail that comes back from the trash is whole again.
+        if mail is None or not mail.kind or mail.subject.endswith(ERASED):
+            mail = remember(self._account, message)
         if event.action is Action.MISSING:
             if not self._store.folders.was_dropped(event.folder):
                 drop_folder(self._account, event.folder)
             self._take_back_filing(mail)
             return
-        self._know_folder()
         if event.action is Action.DELIVERED:
             if event.role is Role.OWN:
                 self._filed(mail, pending)
@@ -92,10 +99,10 @@ class _EventLesson:
     def _know_folder(self) -> None:
         folder, role = self._event.folder, self._event.role
         known = self._store.folders.role_of(folder)
-        if known == Role.OWN and role is not Role.OWN:  # The server knows better than the folder's name.
-            drop_folder(self._account, folder)
-        if known is None or (known == Role.OWN and role is not Role.OWN):
-            self._store.folders.add(folder, role)
+        if known is None:
+            add_folder(self._account, folder, role)
+        elif known == Role.OWN and role is not Role.OWN:  # The server knows better than the folder's name.
+            change_role(self._account, folder, role)
 
     def _arrive_in_inbox(self, mail: Mail) -> None:
         verdict = judge(self._account, mail, self._account.model.features(mail), self._event.at)
@@ -140,12 +147,12 @@ class _EventLesson:
 
     def _is_skimming(self, mail: Mail) -> bool:
         """A whole folder marked read comes as one event a message, so the first few are taken back."""
-        event, messages = self._event, self._store.messages
-        folder, last, run = self._store.state.reading
-        run = [*run, mail.id] if folder == event.folder and event.at - last < GLANCE else [mail.id]
-        self._store.state.reading = (event.folder, event.at, run[-FEWEST_SKIMMED:])
-        if len(run) == FEWEST_SKIMMED:
-            for earlier in map(messages.get, run[:-1]):
-                earlier.read_at = None
-                messages.save(earlier)
-        return len(run) >= FEWEST_SKIMMED
+        event, messages, state = self._event, self._store.messages, self._store.state
+        run = [read for read in state.latest_reads if read[0] == event.folder]
+        state.latest_reads = run = [*run, (event.folder, event.at, mail.id)][-FEWEST_SKIMMED:]
+        if not is_skim(len(run), seconds=event.at - run[0][1]):
+            return False
+        for earlier in (messages.get(number) for _, _, number in run[:-1]):
+            earlier.read_at = None
+            messages.save(earlier)
+        return True

@@ -103,6 +103,15 @@ def test_a_folder_that_the_person_has_is_used_with_its_mode(heap):
     assert (heap.where(*news), heap.where(*orders)) == ({"newsletter"}, {"INBOX"})
 
 
+def test_the_folder_where_such_mail_usually_goes_is_proposed(heap):
+    for firm in "abc":
+        heap.pile("purchase", folder="Receipts", firm=firm)
+    heap.pile("travel", folder="Acme")
+    heap.pile("parcel", firm="d")
+    heap.pile("travel", firm="d")
+    assert [(row.folder, row.exists) for row in heap.plan().rows] == [("Receipts", True), ("Travel", False)]
+
+
 def test_a_stream_that_is_filed_in_part_goes_on_to_its_folder(heap):
     heap.pile("money", 4, folder="Bills")
     lying, others = heap.pile("money", 8), heap.pile("money", firm="bank")

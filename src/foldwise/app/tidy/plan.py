@@ -20,7 +20,7 @@ from foldwise.app.tidy.choices import (
 from foldwise.app.tidy.filing import Placement, Stay, place, stream_key
 from foldwise.app.tidy.naming import FolderNames
 from foldwise.app.tidy.pausing import paused_kinds
-from foldwise.app.tidy.series import SenderMail, by_sender, sender_name
+from foldwise.app.tidy.series import SenderMail, by_sender, filed_by_hand, sender_name
 from foldwise.kinds.kind import Classified
 from foldwise.mailboxes.protocol import Role
 from foldwise.store.kinds import received, returned_from
@@ -95,7 +95,9 @@ class _Planner:
         )
         self._names = FolderNames(account)
         self._wanted = {**confirmed.folders, **edits.folders}
-        self._proposed = {row: self._names.proposal(row) for row in KIND_ROWS}
+        self._mails = received(self._store)
+        filed = list(filter(filed_by_hand, self._mails))
+        self._proposed = {row: self._names.proposal(row, filed) for row in KIND_ROWS}
         self._choices = replace(
             confirmed,
             folders={row: self._folder(row) for row in KIND_ROWS},
@@ -109,7 +111,7 @@ class _Planner:
         self._staying: Counter[Stay] = Counter()
 
     def plan(self) -> Plan:
-        senders = by_sender(received(self._store))
+        senders = by_sender(self._mails)
         for key, mails in senders.items():
             if any(map(_in_inbox, mails)):
                 self._sort_out(SenderMail(key, mails))

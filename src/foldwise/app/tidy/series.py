@@ -92,18 +92,18 @@ class SenderMail:
         habits: defaultdict[Kind, Habit] = defaultdict(lambda: Habit(Counter(), 0))
         for mail, (kind, _, _) in zip(self.mails, self.kinds, strict=True):
             filed, total = habits[kind]
-            if _filed_by_hand(mail):
+            if filed_by_hand(mail):
                 filed.update(mail.lesson or ())
             habits[kind] = Habit(filed, total + 1)
         return habits
 
-    def last_word(self, kind: Kind, subject: str, hand_filed_since: float) -> Mail | None:
+    def last_word(self, kind: Kind, subject: str, since: float) -> Mail | None:
         """The message of this series that the person last corrected, said to leave, or filed by hand.
 
         The classifier may give one wording two kinds, and a list is one series whatever its posts are.
         """
         for mail, its_kind in self._taught:
-            if _filed_by_hand(mail) and (mail.taught_at or 0) <= hand_filed_since:
+            if filed_by_hand(mail) and (mail.taught_at or 0) <= since:
                 continue
             if its_kind is kind or mail.list_id or (words_of(subject) or None) == words_of(mail.subject):
                 return mail
@@ -119,11 +119,11 @@ class SenderMail:
             and (
                 mail.teacher == Teacher.CORRECTED
                 or (mail.teacher == Teacher.KEPT and not mail.flagged)
-                or _filed_by_hand(mail)
+                or filed_by_hand(mail)
             )
         ]
         return sorted(taught, key=lambda each: (each[0].taught_at or 0, each[0].arrived), reverse=True)
 
 
-def _filed_by_hand(mail: Mail) -> bool:
+def filed_by_hand(mail: Mail) -> bool:
     return mail.teacher == Teacher.CHOSEN and mail.lesson not in (None, (LEAVE,))
