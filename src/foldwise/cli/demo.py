@@ -4,27 +4,25 @@ import os
 import shlex
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import click
 
-from foldwise.app.accounts import create_account
-from foldwise.app.demo.folder import MAIL, STATE, UNSORTED_DAYS, default_directory, write_demo
-from foldwise.app.outlook.account import account_outlook
+from foldwise.app.demo.folder import STATE, UNSORTED_DAYS, default_directory
+from foldwise.app.demo.run import Demo, run_demo
+from foldwise.app.demo.story import CORRECTED
 from foldwise.app.outlook.json_form import as_json as outlook_json
-from foldwise.app.replay.run import choose_learner, replay_source
 from foldwise.app.replay.scoring import summary
-from foldwise.app.sort import Sorted, sort_inbox
+from foldwise.app.sort import Sorted
 from foldwise.cli.options import json_option
 from foldwise.cli.outlook_view import print_outlook
 from foldwise.cli.output import print_json, print_table, progress, say
 from foldwise.cli.replay import print_summary
+from foldwise.cli.tidy_view import print_plan, print_unopened
 from foldwise.cli.wording import brief
-from foldwise.durations import DAY
-from foldwise.mailboxes.local import open_source
 
-ACCOUNT = "demo"
-SHOWN = 5
+SHOWN = 6
 
 
 @click.command()
@@ -33,38 +31,48 @@ SHOWN = 5
 )
 @json_option
 def command(directory: Path | None, as_json: bool) -> None:
-    """Write an invented mailbox, then replay, sort and forecast it.
+    """Write an invented heap of mail; tidy it, learn from its owner, sort, replay and forecast.
 
     The mail and the state stay in a folder of their own, apart from your accounts.
     """
-    directory, now = (directory or default_directory()).expanduser().absolute(), time.time()
-    count = write_demo(directory, now)
-    mail = str(directory / MAIL)
+    directory = (directory or default_directory()).expanduser().absolute()
     os.environ["FOLDWISE_HOME"] = str(directory / STATE)
-    if not as_json:
-        say(f"Wrote a year of invented mail, {count:,} messages, to {mail}")
-        say("No person or firm in it is real. Everything below is the real code's work on it.")
-        _step("replay: what Foldwise would have done with this mail")
     with progress() as report:
-        replayed = replay_source(open_source(mail), choose_learner(), DAY, report)
-    if not as_json:
-        print_summary(replayed)
-        _step(f"add, then sort: learn the folders, and file the last {UNSORTED_DAYS} days' new mail")
-    with create_account(ACCOUNT, mail) as account, progress() as report:
-        result = sort_inbox(account, now, report=report)
-        outlook = account_outlook(account, now)
+        demo = run_demo(directory, time.time(), report)
     web = f"FOLDWISE_HOME={shlex.quote(str(directory / STATE))} {_own_command()} web"
     if as_json:
-        counts = {"filed": len(result.filed), "left": len(result.left)}
-        parts = {"replay": summary(replayed), "sort": counts, "outlook": outlook_json(outlook)}
-        print_json({"invented": True, "mailbox": mail, **parts, "web": web})
+        parts = {
+            "tidy": {"moved": demo.tidied.moved, "stayed": sum(count for _, count in demo.plan.staying)},
+            "sort": {"filed": len(demo.sorted.filed), "left": len(demo.sorted.left)},
+            "replay": summary(demo.replayed),
+            "outlook": outlook_json(demo.outlook),
+        }
+        paths = {"mailbox": str(demo.mailbox), "filed_mailbox": str(demo.filed_mailbox)}
+        print_json({"invented": True, **paths, **parts, "web": web})
         return
-    _print_sorted(result)
-    _step("outlook: what is coming, and what should have come")
-    print_outlook(outlook)
+    _print_demo(demo)
     say()
     say("To review this mailbox in your browser, run:")
     say(web)
+
+
+def _print_demo(demo: Demo) -> None:
+    inbox = demo.plan.moving + sum(count for _, count in demo.plan.staying)
+    say(f"Wrote a year of invented mail to {demo.mailbox}: {inbox:,} messages in one inbox, and no folders.")
+    say("No person or firm in it is real. Everything below is the real code's work on it.")
+    _step("add, then tidy: a plan for the heap")
+    print_plan(demo.plan)
+    print_unopened(demo.unopened)
+    say(f"Robin says yes, and {demo.tidied.moved.total():,} messages move.")
+    _step(f"sort: learn from what Robin does next, and file {UNSORTED_DAYS} days' new mail")
+    own = ", ".join(f"{count:,} to {name}" for name, count in demo.by_hand.items() if name != CORRECTED)
+    say(f"In a mail client, Robin drags conversations into folders: {own}.")
+    say(f"Robin also moves one backup report to {CORRECTED}.")
+    _print_sorted(demo.sorted)
+    _step("replay: what Foldwise would have done, had Robin filed by hand all year")
+    print_summary(demo.replayed)
+    _step("outlook: what is coming, and what should have come")
+    print_outlook(demo.outlook)
 
 
 def _step(title: str) -> None:
@@ -73,12 +81,14 @@ def _step(title: str) -> None:
 
 
 def _print_sorted(result: Sorted) -> None:
-    say(f"Filed {len(result.filed)} messages, and left {len(result.left)} in the inbox. Some of each:")
+    counts = Counter(judged.verdict.folder for judged in result.filed)
+    where = ", ".join(f"{count} to {folder}" for folder, count in counts.most_common())
+    say(f"Then Foldwise files {len(result.filed)} new messages ({where}), and leaves {len(result.left)}.")
     filed = {judged.verdict.folder: judged for judged in result.filed}
     left = {judged.verdict.reason: judged for judged in result.left}
     rows = (
         (brief(mail.subject, 36), verdict.folder if verdict.filed else "(stays)", verdict.why)
-        for mail, verdict in [*list(filed.values())[:SHOWN], *list(left.values())[:SHOWN]]
+        for mail, verdict in [*filed.values(), *list(left.values())[:SHOWN]]
     )
     print_table(("Subject", "Filed to", "Why"), rows)
 

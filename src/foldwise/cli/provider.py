@@ -10,6 +10,7 @@ from foldwise.app.wording import counted
 from foldwise.cli.events_option import by_option
 from foldwise.cli.options import Budget, json_option, scheduler_option
 from foldwise.cli.output import print_json, progress, say
+from foldwise.extras import require
 
 if TYPE_CHECKING:
     from foldwise.app.outlook.event_table import By
@@ -109,6 +110,8 @@ def learn(
 
     if by != "folder" and not events:
         raise click.UsageError("--by says how to name the events, so give --events too.")
+    if events:
+        require("forecast", "--events")
     found = find_users(users)
     with progress() as report, open_workers(scheduler, report) as workers:
         learned = learn_users(found, workers, time.time(), budget=budget, events=events, by=by)

@@ -6,7 +6,6 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from foldwise.app.demo.invented.letter import Letter
-from foldwise.app.demo.invented.writing import write_maildir
 from foldwise.app.demo.invented.year import invent_year, withhold
 from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
@@ -14,22 +13,11 @@ from foldwise.errors import FoldwiseError
 SEED = 7
 UNSORTED_DAYS = 5
 MARKER = ".foldwise-demo"
-MAIL, STATE = "mail", "state"
+MAIL, FILED, STATE = "mail", "filed", "state"
 
 
 def default_directory() -> Path:
     return user_cache_path("foldwise") / "demo"
-
-
-def write_demo(directory: Path, now: float) -> int:
-    """Replaces an earlier demo in `directory`, and nothing else. Gives the number of messages."""
-    letters = demo_letters(now)
-    try:
-        _claim(directory)
-        write_maildir(directory / MAIL, letters, now - UNSORTED_DAYS * DAY)
-    except OSError as error:
-        raise FoldwiseError(f"Cannot write the demo to {directory}: {error.strerror}.") from error
-    return len(letters)
 
 
 def demo_letters(now: float) -> list[Letter]:
@@ -41,9 +29,10 @@ def demo_letters(now: float) -> list[Letter]:
     return letters
 
 
-def _claim(directory: Path) -> None:
+def claim(directory: Path) -> None:
+    """Clears an earlier demo away, and refuses any other folder that is not empty."""
     if (directory / MARKER).is_file():
-        for part in (MAIL, STATE):
+        for part in (MAIL, FILED, STATE):
             if (directory / part).exists():
                 shutil.rmtree(directory / part)
     elif directory.exists() and any(directory.iterdir()):
@@ -52,5 +41,5 @@ def _claim(directory: Path) -> None:
         )
     directory.mkdir(parents=True, exist_ok=True)
     (directory / MARKER).write_text(
-        f"`foldwise demo` made this folder, and replaces {MAIL}/ and {STATE}/ each time.\n"
+        f"`foldwise demo` made this folder, and replaces {MAIL}/, {FILED}/ and {STATE}/ each time.\n"
     )
