@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.judging import Ground, hold
+from foldwise.app.outlook.wording import KIND_TITLES
 from foldwise.app.rules import rule_for
 from foldwise.app.tidy.choices import (
     DROPPED,
@@ -159,7 +160,7 @@ class _Planner:
                 continue
             self._proposed[key] = folder
             self._choices.folders[key] = self._folder(key)
-            self._streams[key] = f"{sender_name(sender.mails)} ({kind})", note
+            self._streams[key] = f"{KIND_TITLES[kind].lower()} from {sender_name(sender.mails)}", note
 
     def _place(self, sender: SenderMail, mail: Mail, classified: Classified) -> Placement | Stay:
         placed = place(self._choices, sender, mail.subject, classified)
@@ -188,7 +189,7 @@ class _Planner:
             for sender, planned in found.items()
         ]
         mails = [each for sender, planned in found.items() if sender not in self._kept for each in planned]
-        kinds = ", ".join(kind for kind, row in ROW_OF.items() if row == key)
+        kinds = ", ".join(KIND_TITLES[kind].lower() for kind, row in ROW_OF.items() if row == key)
         title, note = self._streams.get(key, (kinds, ""))
         return Row(
             key,
