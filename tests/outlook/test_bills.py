@@ -26,8 +26,9 @@ def test_a_greeting_is_not_the_bill(day, earlier):
     assert outlook.taken_for == []
 
 
-def test_an_advert_that_is_worded_like_the_bill_is_not_the_bill():
-    assert look(BILLS + one("2025-01-05", "Your plans for May", kind="newsletter"), "2025-01-09").overdue
+@pytest.mark.parametrize(("subject", "kind"), [("Your plans for May", "newsletter"), ("Cut your bill", "")])
+def test_an_advert_that_is_worded_like_the_bill_is_not_the_bill(subject, kind):
+    assert look(BILLS + one("2025-01-05", subject, kind=kind), "2025-01-09").overdue
 
 
 @pytest.mark.parametrize("changes", [{"subject": "Your invoice for May"}, {"sender": "a@mail.power.example"}])

@@ -159,7 +159,9 @@ def test_the_demo_runs_twice_apart_from_real_accounts(tmp_path, private_home):
 
     digest = message_from_bytes(run("digest").stdout_bytes, policy=policy.default)
     with open_account("demo") as account:
-        moves = account.store.journal.moves()
+        store = account.store
+        unread = [move for move in store.journal.moves() if not move.read]
+        moves = [move for move in unread if store.messages.find(move.identity).arrived > move.at - 7 * DAY]
     assert f"{len(moves)} filed and unread" in digest["Subject"]
     assert f"- {moves[0].target}: " in digest.get_content()
 

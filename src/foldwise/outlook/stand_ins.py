@@ -7,7 +7,7 @@ from foldwise.kinds.kind import Kind
 from foldwise.outlook.arrival import Arrival
 from foldwise.outlook.outlines import words_of_each
 from foldwise.outlook.series import Dated, Series, firm_of, since
-from foldwise.outlook.templates import Words, is_reply
+from foldwise.outlook.templates import Words, has_number_or_date, is_reply
 
 ALONGSIDE_DAYS = 100
 
@@ -52,5 +52,10 @@ def _is_alike(series: Series, usual: Words, arrival: Arrival, words: Words) -> b
     if arrival.kind == Kind.NEWSLETTER and series.kind not in ("", Kind.NEWSLETTER):
         return False  # "Your plans for May" is not "Your bill for May".
     # A spam filter may tag the subject of what it puts in Junk.
-    keeps_template = bool(series.fixed) and set(series.fixed) <= set(words)
-    return (same_sender and likeness >= 0.5) or ((same_sender or arrival.junk) and keeps_template)
+    if (same_sender or arrival.junk) and series.fixed and set(series.fixed) <= set(words):
+        return True
+    # A bill that is reworded still gives its number or its month, and an advert seldom does.
+    bare = arrival.outline is None and has_number_or_date(series.last.subject) > has_number_or_date(
+        arrival.subject
+    )
+    return same_sender and likeness >= 0.5 and (not bare or arrival.kind == series.kind != "")

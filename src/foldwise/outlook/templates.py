@@ -56,6 +56,10 @@ def words_of(subject: str) -> Words:
     return tuple([t for t in tokens if (t not in DATE_WORDS if t.isalpha() else not DIGIT.search(t))])
 
 
+def has_number_or_date(subject: str) -> bool:
+    return len(TOKEN.findall(subject[:LONGEST_SUBJECT].lower())) > len(words_of(subject))
+
+
 def mask(subject: str, fixed: Words) -> str:
     """
     >>> mask("Your Desk Lamp (no. 4471) has shipped", ("your", "has", "shipped"))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.outlook.wording import chance, coming
-from foldwise.durations import DAY
+from foldwise.durations import DAY, WEEK
 from foldwise.outlook.days import spell
 from foldwise.outlook.survey import Outlook
 from foldwise.sorting.decision import LEAVE
@@ -63,7 +63,8 @@ def _filed_unread(account: Account, now: float) -> Iterator[Item]:
     for move in account.store.journal.moves(since=now - FILED_DAYS * DAY):
         if move.filing and move.outcome is Outcome.UNSEEN and not move.read:
             mail = account.store.messages.find(move.identity)
-            if mail and not mail.gone and move.target in mail.folders:
+            # Older mail is only filed on the person's say-so, often by the thousand, and is no news.
+            if mail and not mail.gone and move.target in mail.folders and move.at - mail.arrived <= WEEK:
                 yield Item(f"{move.target}: {move.subject} ({move.sender_name or move.sender})")
 
 

@@ -1,0 +1,173 @@
+"""Ten simulated years at 100 messages a day: python -m bench.retention [--years N] [--deleted SHARE]
+
+The mailbox is simulated in memory, four bytes a message, and this process makes the calls that `watch` makes.
+In each quarter the person files twelve weeks of mail by hand; the last week comes to the inbox, is sorted
+each day, and the person then puts it right. A share of the mail is deleted at the end of the
+quarter, and the rest is kept for good. Each year a fifth of the senders is new. The words are random, so only
+the trend of the share filed means anything.
+"""
+
+import argparse
+import os
+import resource
+import sys
+import tempfile
+import time
+from array import array
+from collections import Counter
+from email.utils import formatdate
+from random import Random
+
+import foldwise.cli.watch  # noqa: F401 - Its modules count towards the memory of `watch`.
+from foldwise.app.accounts import create_account
+from foldwise.app.sort import sort_inbox
+from foldwise.durations import DAY
+from foldwise.mailboxes.protocol import Entry, Fetched, Folder, Role
+
+A_DAY = 100
+QUARTER = 91
+START = 1_262_304_000  # 1 January 2010.
+SENDERS = 400
+VOCABULARY = 100_000
+INBOX = "INBOX"
+FOLDERS = [INBOX, *(f"Topic{number}" for number in range(1, 20))]
+MEGABYTE = 1 << 20
+
+
+def word(rank):
+    return "".join(chr(97 + (rank * 7919 + 20_000) // 26**place % 26) for place in range(5))
+
+
+def zipf(dice, count):
+    return int(count ** dice.random()) - 1
+
+
+def sender_of(number):
+    """Its number. Each of the places is taken over by a new sender every five years."""
+    place = zipf(Random(number), SENDERS)
+    return place + SENDERS * ((number // (365 * A_DAY) + place) // 5)
+
+
+def wanted_in(number):
+    return FOLDERS[zipf(Random(-sender_of(number)), len(FOLDERS) + 1)]
+
+
+def arrival(number):
+    return START + number * DAY / A_DAY
+
+
+def raw(number):
+    dice, sender = Random(f"text {number}"), sender_of(number)
+    own = [word(sender * 31 + dice.randrange(30)) for _ in range(15)]
+    text = own + [word(zipf(dice, VOCABULARY)) for _ in range(dice.randint(30, 400))]
+    return (
+        f"From: news@{word(sender)}.example\nTo: me@home.example\nDate: {formatdate(arrival(number))}\n"
+        f"Subject: {word(sender)} {' '.join(text[13:17])} {number:06}\nMessage-ID: <{number}@bench.example>\n"
+        f"\n{' '.join(text)}\n"
+    ).encode()
+
+
+class SimulatedMailbox:
+    def __init__(self):
+        self.held = {name: array("i") for name in FOLDERS}
+        self.versions = Counter()
+        self.fetched = 0
+
+    def put(self, folder, number):
+        self.held[folder].append(number)
+        self.versions[folder] += 1
+
+    def take(self, folder, number):
+        held = self.held[folder]
+        del held[next(place for place in range(len(held) - 1, -1, -1) if held[place] == number)]
+        self.versions[folder] += 1
+
+    def folders(self):
+        return [
+            Folder(name, Role.INBOX if name == INBOX else Role.OWN, str(self.versions[name]))
+            for name in FOLDERS
+        ]
+
+    def entries(self, folder):
+        return [Entry(self.key(number), read=True) for number in self.held[folder]]
+
+    def key(self, number):
+        """As long as a Maildir's."""
+        return f"{number}.{int(arrival(number))}.M412345P12345.mail.home.example"
+
+    def fetch(self, folder, keys):
+        for key in keys:
+            self.fetched += 1
+            yield Fetched(key, raw(number := number_of(key)), arrival(number))
+
+    def move_many(self, folder, keys, target):
+        for key in keys:
+            self.take(folder, number_of(key))
+            self.put(target, number_of(key))
+        return {key: key for key in keys}
+
+    def obstacle(self):
+        return None
+
+    def close(self):
+        pass
+
+
+def number_of(key):
+    return int(key.partition(".")[0])
+
+
+def live_quarter(account, mailbox, first_day, deleted):
+    """Counts, of the last week's mail, what belonged in a folder, what was filed, and what was misfiled."""
+    counts, last_week = Counter(), first_day + QUARTER - 7
+    for number in range(first_day * A_DAY, last_week * A_DAY):
+        mailbox.put(wanted_in(number), number)
+    sort_inbox(account, arrival(last_week * A_DAY))
+    for day in range(last_week, first_day + QUARTER):
+        numbers = range(day * A_DAY, (day + 1) * A_DAY)
+        for number in numbers:
+            mailbox.put(INBOX, number)
+        outcome = sort_inbox(account, arrival(numbers.stop))
+        filed = {int(mail.subject.split()[-1]): verdict.folder for mail, verdict in outcome.filed}
+        for number in numbers:
+            found, wanted = filed.get(number, INBOX), wanted_in(number)
+            counts.update(due=wanted != INBOX, filed=found != INBOX, wrong=found not in (INBOX, wanted))
+            if found != wanted:
+                mailbox.move_many(found, [mailbox.key(number)], wanted)
+    for number in reversed(range(first_day * A_DAY, (first_day + QUARTER) * A_DAY)):
+        if Random(f"fate {number}").random() < deleted:
+            mailbox.take(wanted_in(number), number)
+    for later in (60, 120):
+        sort_inbox(account, arrival((first_day + QUARTER) * A_DAY) + later)
+    return counts
+
+
+def peak_memory():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def main(years, deleted):
+    print("year  in mailbox  stored  read twice  disk MB  peak memory MB  filed  misfiled  CPU s")
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["FOLDWISE_HOME"] = home
+        with create_account("years", home) as account:
+            account.mailbox = mailbox = SimulatedMailbox()
+            for year in range(years):
+                days = range(4 * year * QUARTER, 4 * (year + 1) * QUARTER, QUARTER)
+                counts = sum((live_quarter(account, mailbox, day, deleted) for day in days), Counter())
+                disk = sum(file.stat().st_size for file in account.directory.iterdir())
+                print(
+                    f"{year + 1:4}{sum(map(len, mailbox.held.values())):12,}"
+                    f"{account.store.messages.count():8,}{mailbox.fetched - days.stop * A_DAY:12,}"
+                    f"{disk / MEGABYTE:9.0f}{peak_memory() / MEGABYTE:16.0f}"
+                    f"{counts['filed'] / counts['due']:7.0%}{counts['wrong'] / max(counts['filed'], 1):10.1%}"
+                    f"{time.process_time():7.0f}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--years", type=int, default=10)
+    parser.add_argument("--deleted", type=float, default=0.3, help="the share of mail that is deleted")
+    main(**vars(parser.parse_args()))
