@@ -21,11 +21,12 @@ from foldwise.app.rules import add_rule
 from foldwise.app.status import account_status
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.maildir import Maildir
+from foldwise.mailboxes.protocol import MoveRefused
 from foldwise.store.database import Damaged, Database
 from foldwise.store.files import Busy, StoreError
 from foldwise.store.profile import Mode
 from tests.support.life import Life
-from tests.support.mail import DAY
+from tests.support.mail import DAY, folder_path
 from tests.support.person import MaildirPerson, everything, where
 
 FOLDWISE = [sys.executable, "-m", "foldwise"]
@@ -84,6 +85,11 @@ EVENTS = st.lists(
         st.tuples(st.just("move"), st.integers(0, 9), st.sampled_from(["INBOX", "Bills", "Travel", "Trash"])),
         st.tuples(st.sampled_from(["sort", "undo"]), st.integers(0, 6), st.integers(0, 25)),
         st.tuples(st.just("sort"), st.integers(0, 3), st.just(0)),
+        st.tuples(
+            st.sampled_from(["vanish", "rename", "roll over"]),
+            st.sampled_from(["Bills", "Travel"]),
+            st.integers(0, 2),
+        ),
         st.tuples(st.just("wait"), st.integers(1, 4), st.none()),
     ),
     min_size=8,
@@ -112,6 +118,8 @@ def test_no_mix_of_events_loses_doubles_or_alters_mail(tmp_path_factory, monkeyp
                 chosen[raw] = second
                 if len(places) > 1:
                     life.sort()
+        elif event in ("vanish", "rename", "roll over"):
+            reorganise(life, event, first, syncs=second)
         elif event == "wait":
             life.now += first * DAY
         elif event in ("sort", "undo"):
@@ -124,6 +132,30 @@ def test_no_mix_of_events_loses_doubles_or_alters_mail(tmp_path_factory, monkeyp
     filings = [move.identity for move in life.account.store.journal.moves()]
     assert len(filings) == len(set(filings))
     life.account.close()
+
+
+def reorganise(life, event, folder, syncs):
+    """The folder is there again afterwards, and no lesson is lost or made."""
+    life.sort()
+    person, path = life.person, folder_path(life.person.root, folder)
+    before = life.account.store.messages.lesson_counts().total(), account_status(life.account).corrected
+    elsewhere = {
+        "vanish": person.root.with_name(f"{person.root.name}-away"),
+        "rename": path.with_name(".Other"),
+    }
+    old = elsewhere.get(event, path.with_name(f"{path.name} {2025 - len(person.folders())}"))
+    path.rename(old)
+    for _ in range(syncs):
+        life.sort()
+    if event == "roll over":
+        person.create_folder(folder)
+    else:
+        old.rename(path)
+    life.sort()
+    assert (
+        life.account.store.messages.lesson_counts().total(),
+        account_status(life.account).corrected,
+    ) == before
 
 
 def crash_at(life, monkeypatch, action, in_move, at_commit):
@@ -316,3 +348,19 @@ def test_a_disk_that_fills_while_an_account_is_made_leaves_no_damaged_one(life, 
         patch.setattr(Database, "run", run)
         life.add()
     assert account_status(life.add().account).synced_at
+
+
+def test_a_move_that_is_refused_at_every_pass_does_not_fill_the_disk(life, monkeypatch):
+    ruled(life).filed()
+    life.deliver("bill")
+    monkeypatch.setattr(
+        life.account.mailbox, "move_many", lambda _, keys, __: dict.fromkeys(keys, MoveRefused("No."))
+    )
+    for _ in range(150):
+        life.sort()
+    moves = life.account.store.journal.moves()
+    assert (life.account.directory / "moves.jsonl").stat().st_size < 22_000
+    life.account.store.db.run("DELETE FROM settings")
+    assert rebuild("me", life.now).recovered
+    life.restart()
+    assert life.account.store.journal.moves() == moves

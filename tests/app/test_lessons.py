@@ -4,6 +4,7 @@ import pytest
 
 from foldwise.app.folder_header import with_folder_header
 from foldwise.app.folders import set_mode
+from foldwise.app.moving import file_by_hand
 from foldwise.app.teaching import remember, teaching
 from foldwise.app.whereabouts import Whereabouts
 from foldwise.mail.own_mail import DIGEST_SENDER
@@ -222,3 +223,33 @@ def test_a_holiday_with_the_computer_off_teaches_nothing(life, person):
     assert (life.lesson(unread), life.lesson(read)) == (None, (LEAVE,))
     life.stay_active(days=8)
     assert life.lesson(unread) == (LEAVE,)
+
+
+@pytest.mark.parametrize("elsewhere", ["Travel", "INBOX"])
+def test_undoing_a_correction_restores_what_was_before(life, person, elsewhere):
+    bill = life.with_history().filed()
+    before = life.account.model.sorter().records()
+    move = file_by_hand(life.account, life.mail(bill), elsewhere, life.now)
+    assert life.outcome(bill) == "corrected"
+    life.undo(move_ids=[move.id])
+    life.stay_active(10)
+    assert (where(person, bill), life.outcome(bill), life.lesson(bill)) == (["Bills"], "unseen", None)
+    assert life.account.model.sorter().records() == before
+
+
+def test_a_correction_taken_back_in_a_client_does_not_confirm_unread_mail(life, person):
+    bill = life.with_history().filed()
+    for source, target in (("Bills", "Travel"), ("Travel", "Bills")):
+        person.move(source, bill, target)
+        life.sort()
+    assert (life.outcome(bill), life.lesson(bill)) == ("unseen", None)
+
+
+def test_lying_mail_teaches_by_what_the_person_did_with_it(life, person, waiting):
+    life.stay_active(8)
+    teachers = [life.mail(waiting).teacher]
+    for act in (person.mark_read, person.flag):
+        act("INBOX", waiting)
+        life.sort()
+        teachers.append(life.mail(waiting).teacher)
+    assert teachers == ["ignored", "chosen", "kept"]
