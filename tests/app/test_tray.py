@@ -69,7 +69,7 @@ def test_a_folder_that_becomes_the_tray_and_then_a_folder_again(me, person):
     bill, chat = me.deliver("bill", folder="Misc"), me.deliver("chat", folder="Misc")
     me.sort()
     assert ask("folders", "misc", "tray")["folders"][0]["mode"] == "tray"
-    assert ask("budget", "--tray", "20%") == {"version": 1, "budget": 0.2, "trays": ["Misc"]}
+    assert ask("budget", "--tray", "20%") == {"budget": 0.2, "trays": ["Misc"]}
     me.sort()
     assert (where(person, bill), me.lesson(chat), ask("budget")["budget"]) == (["Bills"], None, 0.02)
     run("folders", "Misc", "auto")

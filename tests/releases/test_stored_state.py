@@ -38,7 +38,7 @@ def stored(tmp_path_factory, monkeypatch):
 
 
 def new(kind):
-    return letter(kind, LATER, subject="One more")
+    return letter(kind, LATER)
 
 
 def lessons_of(account):

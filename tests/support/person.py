@@ -44,7 +44,7 @@ class MaildirPerson:
         shutil.rmtree(folder_path(self.root, folder))
 
     def folders(self):
-        return sorted(["INBOX", *(path.name[1:].replace(".", "/") for path in self.root.glob(".*"))])
+        return sorted(["INBOX", *(path.name[1:].replace(".", "/") for path in self.root.glob(".*/"))])
 
     def messages(self, folder):
         """Each message's bytes, flags and date."""
