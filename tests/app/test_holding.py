@@ -78,7 +78,7 @@ def test_a_sync_tools_copy_is_only_learned_from_until_moves_are_allowed(me, pers
     bill = me.deliver("bill")
     assert "--allow-moves" in run("add", "me", person.root).stdout
     [account] = ask("sort")["accounts"]
-    assert (account["left"][0]["guess"], "IMAP" in account["obstacle"], where(person, bill)) == (
+    assert (account["left"][0]["guess"], "imap" in account["obstacle"], where(person, bill)) == (
         "Bills",
         True,
         ["INBOX"],

@@ -253,3 +253,29 @@ def test_lying_mail_teaches_by_what_the_person_did_with_it(life, person, waiting
         life.sort()
         teachers.append(life.mail(waiting).teacher)
     assert teachers == ["ignored", "chosen", "kept"]
+
+
+def test_mail_that_waited_to_be_read_is_filed_at_any_age(life, person):
+    set_mode(life.with_history().account, "Bills", Mode.AFTER_READ)
+    bill = life.deliver("bill")
+    life.stay_active(20)
+    assert (where(person, bill), life.lesson(bill)) == (["INBOX"], None)
+    person.mark_read("INBOX", bill)
+    life.sort()
+    assert where(person, bill) == ["Bills"]
+
+
+def test_a_heap_that_is_dragged_into_folders_earns_filing(life, person):
+    heap = {
+        kind: [letter(kind, life.now - age * DAY) for age in range(10, 80)]
+        for kind in ("bill", "trip", "chat")
+    }
+    for raws in heap.values():
+        for raw in raws:
+            person.put("INBOX", raw, read=True)
+    life.add()
+    for kind, folder in (("bill", "Bills"), ("trip", "Travel")):
+        for raw in heap[kind]:
+            person.move("INBOX", raw, folder)
+        life.sort()
+    assert where(person, life.filed()) == ["Bills"]

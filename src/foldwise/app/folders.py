@@ -75,9 +75,9 @@ def exact_name(account: Account, typed: str) -> str:
     return alike[0]
 
 
-def set_mode(account: Account, folder: str, mode: Mode) -> str:
+def set_mode(account: Account, folder: str, mode: Mode | str) -> str:
     """Gives the folder's exact name."""
-    store, name, mode = account.store, exact_name(account, folder), Mode(mode)
+    store, name, mode = account.store, exact_name(account, folder), _mode(mode)
     role, was_tray = store.folders.role_of(name), name in trays(account)
     if mode is Mode.TRAY:
         if role not in (Role.OWN, Role.ARCHIVE) or not account.profile.location:
@@ -174,6 +174,13 @@ def drop_folder(account: Account, name: str) -> None:
         store.revise()
         store.state.surveyed_at = 0
         account.model.drop_folder(name)
+
+
+def _mode(word: str) -> Mode:
+    try:
+        return Mode(str(word).lower())
+    except ValueError:
+        raise FoldwiseError(f"{word!r} is not a mode; choose from {', '.join(Mode)}.") from None
 
 
 def _without(modes: dict[str, Mode], name: str) -> dict[str, Mode]:

@@ -4,7 +4,6 @@ from foldwise.app.accounts import open_account, split_name
 from foldwise.app.folders import exact_name, find_folder, folder_records, set_mode, trays
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, say
-from foldwise.store.profile import Mode
 
 
 @click.command()
@@ -26,7 +25,7 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     with open_account(name) as account:
         folder = exact_name(account, words[0]) if words else None
         if folder and words[1:]:
-            set_mode(account, folder, _mode(words[1]))
+            set_mode(account, folder, words[1])
         elif folder and folder not in trays(account):
             find_folder(account, folder)
         records = [record for record in folder_records(account) if folder in (None, record.name)]
@@ -37,10 +36,3 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     else:
         rows = ((each.name, f"{each.mode}{' (learned)' * each.mode_learned}", *each[3:]) for each in records)
         print_table(("Folder", "Mode", ">Lessons", ">Filed", ">Confirmed", ">Corrected", ">No verdict"), rows)
-
-
-def _mode(word: str) -> Mode:
-    try:
-        return Mode(word.lower())
-    except ValueError:
-        raise click.UsageError(f"{word!r} is not a mode; choose from {', '.join(Mode)}.") from None

@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from foldwise.durations import DAY, HOUR, MINUTE, WEEK
-
-SECONDS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
+from foldwise.durations import as_seconds
+from foldwise.errors import FoldwiseError
 
 
 class Duration(click.ParamType[float]):
@@ -16,13 +15,10 @@ class Duration(click.ParamType[float]):
     name = "duration"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        text = str(value).strip().lower()
-        if text == "0":
-            return 0.0
-        match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdw])", text)
-        if not match:
-            self.fail(f"{value!r} is not a duration; write it like 0, 30m, 12h, 3d or 2w.", param, ctx)
-        return float(match[1]) * SECONDS[match[2]]
+        try:
+            return as_seconds(str(value))
+        except FoldwiseError as error:
+            self.fail(str(error), param, ctx)
 
 
 class Budget(click.ParamType[float]):

@@ -94,7 +94,7 @@ _REMEMBER = (
     f"INSERT INTO messages (identity, arrived, {', '.join(_READ_COLUMNS)})"
     f" VALUES (?, ?{', ?' * len(_READ_COLUMNS)}) ON CONFLICT (identity) DO UPDATE SET"
     f" {', '.join(f'{name} = excluded.{name}' for name in _READ_COLUMNS)},"
-    " arrived = min(arrived, excluded.arrived) RETURNING id"
+    " outline = NULL, arrived = min(arrived, excluded.arrived) RETURNING id"
 )
 _SAVE = f"UPDATE messages SET folders = ?, lesson = ?, {' = ?, '.join(_PLAIN_STATE)} = ? WHERE id = ?"
 _SELECT = f"SELECT {', '.join(f'm.{name}' for name in _NAMES)} FROM messages m"

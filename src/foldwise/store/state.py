@@ -32,8 +32,7 @@ class State(Values):
     revision = Entry(0)  # Counts changes to rules, modes, budget and folders.
     taught = Entry(0)  # Counts the times that something was learned.
     presence = Entry[dict[str, Any] | None](None)  # When the person was last active, and when away.
-    imported = Entry(0)  # Lessons that a mail server reported from history, since the sorter last started.
-    reading = Entry[tuple[str, float, list[int]]](("", 0, []))  # Folder, time and ids of the latest reads.
+    imported = Entry(0)  # Filings that no guess came before, since the sorter last started afresh.
     latest_reads = Entry[list[tuple[str, float, int]]]([])  # Folder, time and id of each.
     holdback = Entry[str | None](None)  # The largest cause of little filing.
     pauses_told = Entry[list[str]]([])

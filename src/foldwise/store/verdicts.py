@@ -7,6 +7,8 @@ from foldwise.sorting.decision import Candidate
 from foldwise.store.database import Database
 from foldwise.store.messages import IN_INBOX, IN_TRAY, Mail, Messages
 
+_AWAITS_READING = "reason IN ('after-read', 'urgent')"  # Such mail is filed once read, at any age.
+
 
 class Knowledge(NamedTuple):
     """Counters that tell whether anything has changed since a verdict."""
@@ -48,7 +50,7 @@ class Verdicts:
         self._db.run("DELETE FROM verdicts WHERE message = ?", message)
 
     def clear(self) -> None:
-        self._db.run("DELETE FROM verdicts")
+        self._db.run(f"DELETE FROM verdicts WHERE NOT {_AWAITS_READING}")
 
     def wanted(self, since: float, until: float, knowledge: Knowledge, read_before: float) -> list[Mail]:
         """Inbox mail that has no verdict, or one that may no longer hold; oldest first.
@@ -59,10 +61,12 @@ class Verdicts:
         and the rest of a burst must not trickle out as the stakes on its first few lapse.
         """
         return self._messages.select(
-            f"LEFT JOIN verdicts v ON v.message = m.id WHERE {IN_INBOX} AND arrived BETWEEN ? AND ?"
-            " AND NOT pinned AND lesson IS NULL AND (v.message IS NULL OR revision != ?"
-            " OR (NOT read AND taught != ? AND reason != 'at-stake')"
-            " OR (reason IN ('after-read', 'urgent') AND read AND ifnull(read_at, 0) <= ?)"
+            f"LEFT JOIN verdicts v ON v.message = m.id WHERE {IN_INBOX} AND NOT pinned AND m.id IN ("
+            f"SELECT id FROM messages m WHERE {IN_INBOX} AND arrived BETWEEN ?1 AND ?2 AND lesson IS NULL"
+            f" UNION SELECT message FROM verdicts WHERE {_AWAITS_READING}"
+            ") AND (v.message IS NULL OR revision != ?3"
+            " OR (NOT read AND taught != ?4 AND reason != 'at-stake' AND arrived >= ?1)"
+            f" OR ({_AWAITS_READING} AND read AND ifnull(read_at, 0) <= ?5)"
             " OR (reason = 'flagged' AND NOT flagged) OR reason = 'refused')"
             " ORDER BY reason IS 'refused', arrived, identity",
             since,

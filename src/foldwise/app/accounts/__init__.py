@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from numbers import Real
 from pathlib import Path
 from threading import RLock
 from typing import Self
@@ -109,11 +110,17 @@ def account_exists(name: str) -> bool:
 
 
 def create_account(
-    name: str, location: str = "", *, budget: float = DEFAULT_BUDGET, history: int = DEFAULT_HISTORY
+    name: str, location: str | Path = "", *, budget: float = DEFAULT_BUDGET, history: int = DEFAULT_HISTORY
 ) -> Account:
     """Learns nothing yet: the first `sync` does. Without a location, the account has no mailbox."""
     check_name(name)
-    profile = Profile(name, location, _checked(budget), history, modes={})
+    if not isinstance(history, int) or history < 1:
+        raise FoldwiseError(f"`history` is a number of messages, not {history!r}.")
+    if location:
+        from foldwise.app.locations import canonical_location
+
+        location = canonical_location(str(location))
+    profile = Profile(name, str(location), _checked(budget), history, modes={})
     directory = files.account_directory(name)
     files.make_private_directory(directory)
     account = Account(name)
@@ -127,6 +134,7 @@ def create_account(
 
 def open_account(name: str, *, read_only: bool = False) -> Account:
     """With `read_only`, an IMAP mailbox refuses every command that would change it."""
+    check_name(name)
     if not account_exists(name):
         raise NoSuchAccount(name)
     account = Account(name, read_only=read_only)
@@ -220,11 +228,11 @@ def check_source(name_or_path: str) -> None:
 
 
 def check_name(name: str) -> None:
-    if not name.strip():
+    if not isinstance(name, str) or not name.strip():
         raise FoldwiseError("An account needs a name.")
 
 
 def _checked(budget: float) -> float:
-    if not 0 < budget <= LARGEST_BUDGET:
+    if not isinstance(budget, Real) or not 0 < float(budget) <= LARGEST_BUDGET:
         raise FoldwiseError(f"A budget is a share above 0, up to {LARGEST_BUDGET:.0%}.")
-    return budget
+    return float(budget)

@@ -121,7 +121,7 @@ class Model:
         with store.db.transaction():
             step = store.steps.add("start", None)
             store.steps.save_snapshot(step, sorter.snapshot())
-            store.state.holdback = sorter.holdback()
+            store.state.holdback, store.state.imported = sorter.holdback(), 0
         self._sorter, self._step, self._rollbacks = sorter, step, store.db.rollbacks
 
     def _replay(self, current: Mapping[str, str | None], report: Report) -> "Sorter":

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from foldwise.app.accounts import DEFAULT_HISTORY, Account
+from foldwise.app.retention import forget_old_mail
 from foldwise.app.status import recording_trouble
 from foldwise.app.sync.destinations import find_reorganised, survey_folders
 from foldwise.app.sync.fetching import fetch_awaited
@@ -12,7 +13,7 @@ from foldwise.app.teaching import Lessons, teaching
 from foldwise.app.whereabouts import whereabouts_of
 from foldwise.durations import WEEK
 from foldwise.progress import Report, quiet
-from foldwise.sorting.decision import Teacher
+from foldwise.sorting.decision import LEAVE, Teacher
 
 LARGE_IMPORT = 100
 FEWEST_AHEAD, SHARE_AHEAD = 5, 0.02  # Of messages from the future, before the clock is doubted.
@@ -53,7 +54,10 @@ def sync(
         with teaching(account, now, last_looked) as lessons:
             lessons.reorganised = find_reorganised(account)
             _review(account, lessons, report, complete_scan)
-            if last_looked is None or lessons.reorganised or mostly_imported(account, lessons.found_filed):
+            if lessons.found_filed:
+                state.imported += lessons.found_filed
+            imported = lessons.found_filed and mostly_imported(account, state.imported)
+            if last_looked is None or lessons.reorganised or imported:
                 state.relearn = True
             if state.restored:  # The person may have taken back moves that the backup knows nothing of.
                 account.store.messages.pin_inbox()
@@ -61,6 +65,7 @@ def sync(
             state.synced_at = now
             state.trouble = None
         account.model.relearn_if_due(report)
+        forget_old_mail(account, now, report)
     taught = lessons.taught
     counts = taught.total(), taught[Teacher.CORRECTED], taught[Teacher.CONFIRMED]
     return Synced(read, unreadable, *counts, notices + lessons.notices)
@@ -99,5 +104,8 @@ def _note_obstacle(account: Account, now: float) -> None:
 
 
 def mostly_imported(account: Account, found: int) -> bool:
-    """History that arrives after the account was added earns filing as it would have before."""
-    return found >= LARGE_IMPORT and 2 * found > account.store.messages.lesson_counts().total()
+    """Mail that is filed in bulk after the account was added earns filing as it would have before."""
+    lessons = account.store.messages.lesson_counts
+    return found >= LARGE_IMPORT and 2 * found > sum(
+        count for name, count in lessons().items() if name != LEAVE
+    )

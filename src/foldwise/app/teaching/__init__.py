@@ -27,7 +27,7 @@ class Lessons:
 
     def __init__(self, account: Account, now: float, last_looked: float) -> None:
         self.taught: Counter[Teacher] = Counter()
-        self.found_filed = 0  # Lessons from mail that was never seen waiting in the inbox.
+        self.found_filed = 0  # Filings by the person that the sorter had made no guess about.
         self.notices: list[str] = []
         self.reorganised: set[tuple[str, str]] = set()  # From and to which folders mail moved wholesale.
         self._profile = account.profile
@@ -245,8 +245,10 @@ class Lessons:
         self._store.journal.judge(filing, Outcome.CORRECTED, folders)
 
     def _teach_unfiled(self, mail: Mail, teacher: Teacher) -> None:
-        """A code or a forgery says nothing of what the person does with its sender's other mail."""
-        if not mail.urgent and not seems_forged(self._store, mail):
+        """A code, a forgery or mail that Foldwise held says nothing of what the person does with the rest."""
+        verdict = self._store.verdicts.of(mail.id)
+        held = verdict is not None and verdict.reason == "after-read" and not mail.flagged
+        if not held and not mail.urgent and not seems_forged(self._store, mail):
             self._teach(mail, (LEAVE,), teacher)
 
     def _teach(self, mail: Mail, folders: tuple[str, ...], teacher: Teacher) -> None:
@@ -254,7 +256,10 @@ class Lessons:
             mail.lesson, mail.teacher, mail.taught_at = folders, teacher, self._now
             self._model.learn(mail, folders, self._now, teacher)
             self.taught[teacher] += 1
-            self.found_filed += mail.role == NOWHERE
+            if folders != (LEAVE,) and teacher is Teacher.CHOSEN:
+                self.found_filed += mail.role == NOWHERE or (
+                    mail.role != Role.OWN and not self._store.verdicts.of(mail.id)
+                )
 
     def _forget(self, mail: Mail) -> None:
         mail.lesson = mail.teacher = mail.taught_at = None
