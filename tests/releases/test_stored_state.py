@@ -97,7 +97,8 @@ def test_a_providers_account_and_its_waiting_spool(stored):
         deadline = time.monotonic() + 60
         while list(Path("socket.spool").glob("report*")) and time.monotonic() < deadline:
             time.sleep(0.05)
-        assert daemon.request("POST", "/classify", new("trip"), account="ann").body["folder"] == "Travel"
+        verdict = daemon.request("POST", "/classify", new("trip"), account="ann").body
+        assert verdict["guess"] == "Travel"
     with open_account("ann") as account:
         assert lessons_of(account) == stored["ann"]["lessons"] | {"Club": 3}
 
