@@ -15,6 +15,12 @@ def topic_of(folder: str) -> str:
     return comparable(without_dates(folder))
 
 
+def same_topic(folder: str, others: tuple[str, ...]) -> bool:
+    """The others hold the folder's own topic, for another period."""
+    topic = topic_of(folder)
+    return bool(topic) and others not in ((), (folder,)) and all(topic_of(other) == topic for other in others)
+
+
 def find_successors(newest: Mapping[str, float | None], now: float) -> dict[str, str]:
     """For each folder of a past period, the current one. `newest` is None if it never held mail.
 

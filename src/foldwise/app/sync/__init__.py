@@ -52,7 +52,7 @@ def sync(
         notices += survey_folders(account, now)
         _note_obstacle(account, now)
         with teaching(account, now, last_looked) as lessons:
-            lessons.reorganised = find_reorganised(account)
+            lessons.reorganised.update(find_reorganised(account))
             _review(account, lessons, report, complete_scan)
             if lessons.found_filed:
                 state.imported += lessons.found_filed
