@@ -92,7 +92,7 @@ def _tidy(
             with progress() as report:
                 tidied = carry_out(account, confirmed.edits, time.time(), report)
     if as_json:
-        done = {"moved": tidied.moved, "batch": tidied.batch} if tidied else {"moved": {}, "batch": None}
+        done = {"moved": tidied.moved if tidied else {}, "batch": tidied and tidied.batch}
         print_json({"name": account.name, "dry_run": dry_run, **plan_json(plan, unopened), **done})
     elif tidied:
         _tell(tidied)

@@ -47,7 +47,7 @@ def source_census(source: Source, report: Report = quiet) -> Census:
     senders = defaultdict(list)
     for each in found:
         senders[each.features[0]].append(each)
-    kinds = {}
+    kinds: dict[str, Classified] = {}
     for key, sent in senders.items():
         settled = vouched(key, [each.subject for each in sent], [each.features[1] for each in sent])
         kinds.update(zip((each.location for each in sent), settled, strict=True))

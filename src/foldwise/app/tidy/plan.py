@@ -154,8 +154,9 @@ class _Planner:
                 continue
             if folder and self._names.exists(folder) and folder != self._choices.folders[ROW_OF[kind]]:
                 note = f"{habit.filed.total():,} of {habit.total:,} went to {folder}, and none elsewhere"
-            elif folder := self._confirmed.folders.get(key):
-                note = "you chose this before"
+            elif key in self._confirmed.folders:
+                folder = folder or self._choices.folders[ROW_OF[kind]]
+                note = "from an earlier plan"
             else:
                 continue
             self._proposed[key] = folder
