@@ -1,15 +1,12 @@
 """From what happened to a message to what it teaches. Needs neither a mailbox nor a sorter in memory."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
 from foldwise.app.accounts import Account
-from foldwise.app.forgery import seems_forged
-from foldwise.app.reading.successors import same_topic, topic_of
-from foldwise.app.teaching import reading_habits
-from foldwise.app.teaching.absences import LONGEST_PAUSE, Presence
+from foldwise.app.reading.successors import same_topic
+from foldwise.app.teaching.absences import Presence
 from foldwise.app.teaching.lesson_book import NOWHERE, LessonBook
 from foldwise.app.teaching.persons_moves import PersonsMoves
 from foldwise.app.whereabouts import Whereabouts
