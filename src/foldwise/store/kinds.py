@@ -10,6 +10,7 @@ from foldwise.store.store import Store
 
 # Junk is left out: a forger's mail must not speak for the sender that it imitates.
 _RECEIVED = "role NOT IN ('', 'sent', 'drafts', 'junk')"
+_ANSWERED = "teacher IN ('corrected', 'kept')"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -41,10 +42,12 @@ def _latest_and_corrected(store: Store, most: int, where: str, *values: str) -> 
     """Oldest first. However old a correction is, it still holds."""
     ids = f"SELECT id FROM messages WHERE {where} AND {_RECEIVED}"
     return store.messages.select(
-        f"WHERE id IN ({ids} ORDER BY teacher IS 'corrected' OR teacher IS 'kept' DESC, arrived DESC LIMIT ?)"
+        f"WHERE id IN (SELECT * FROM ({ids} ORDER BY arrived DESC LIMIT ?)"
+        f" UNION SELECT id FROM messages INDEXED BY messages_answered WHERE {_ANSWERED} AND {where})"
         " ORDER BY arrived, id",
         *values,
         most,
+        *values,
     )
 
 

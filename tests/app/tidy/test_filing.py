@@ -56,6 +56,12 @@ def test_one_correction_settles_its_series_and_no_other(tidied, folder):
     assert tidied.where(tidied.receive("purchase", sender="news@acme.example")) == {"Orders"}
 
 
+def test_a_correction_holds_however_much_mail_has_come_since(tidied, monkeypatch):
+    monkeypatch.setattr("foldwise.app.tidy.filing.WITNESSES", 2)
+    tidied.person.move("Newsletters", tidied.piles["newsletter"][-1], "INBOX")
+    assert tidied.where(tidied.receive("newsletter")) == {"INBOX"}
+
+
 def test_taking_a_correction_back_unsettles_the_series(tidied):
     raw = tidied.piles["newsletter"][0]
     tidied.person.move("Newsletters", raw, "INBOX")

@@ -86,6 +86,15 @@ def test_edits_hold_for_the_pile_for_new_mail_and_for_the_next_plan(heap):
     assert heap.where(*kept) == {"Reading/Later"}
 
 
+@pytest.mark.parametrize(
+    "typed", ["hello@mail.club.example", "@Club.example", "the club", "weekly@club.example"]
+)
+def test_a_sender_is_kept_by_any_name_that_the_person_knows(heap, typed):
+    heap.pile("newsletter", sender="The Club <hello@mail.club.example>", list_id="<weekly.club.example>")
+    heap.pile("newsletter", firm="otherclub")
+    assert keep_sender(heap.plan(), typed).kept == {"weekly.club.example"}
+
+
 @pytest.mark.parametrize("name", ["Trash", "inbox", "Papierkorb/Old", "Archive 2020", " / "])
 def test_a_special_folder_is_refused(heap, name):
     news = heap.pile("newsletter")

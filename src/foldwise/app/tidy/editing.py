@@ -1,5 +1,7 @@
 """Changes to a plan, from the words that a person types for its rows and senders."""
 
+from collections.abc import Collection
+
 from foldwise.app.tidy.choices import DROPPED, Edits
 from foldwise.app.tidy.plan import Plan, Row
 from foldwise.app.tidy.series import untagged
@@ -21,14 +23,12 @@ def drop_row(plan: Plan, row: str) -> Edits:
 
 
 def keep_sender(plan: Plan, sender: str) -> Edits:
-    offered = {(each.key, each.name) for row in plan.rows for each in row.senders}
-    return plan.edits._replace(kept=plan.kept | _find_senders(offered, sender, "in the plan"))
+    offered = {each.key for row in plan.rows for each in row.senders}
+    return plan.edits._replace(kept=plan.kept | _find_senders(plan, offered, sender, "in the plan"))
 
 
 def unkeep_sender(plan: Plan, sender: str) -> Edits:
-    names = {each.key: each.name for row in plan.rows for each in row.senders}
-    kept = {(key, names.get(key, key)) for key in plan.kept}
-    return plan.edits._replace(kept=plan.kept - _find_senders(kept, sender, "that you keep"))
+    return plan.edits._replace(kept=plan.kept - _find_senders(plan, plan.kept, sender, "that you keep"))
 
 
 def _find_row(plan: Plan, typed: str) -> Row:
@@ -45,20 +45,17 @@ def _find_row(plan: Plan, typed: str) -> Row:
     raise FoldwiseError(f"The plan has no row {typed}. Give a row's number or its folder.")
 
 
-def _find_senders(senders: set[tuple[str, str]], typed: str, which: str) -> set[str]:
-    """By address, list, domain or name; also as a header spells it.
-
-    >>> _find_senders({("news@mail.shop.example", "Shop"), ("a@b.example", "A")}, "@Shop.example", "")
-    {'news@mail.shop.example'}
-    """
+def _find_senders(plan: Plan, keys: Collection[str], typed: str, which: str) -> set[str]:
+    """By list, address, domain or name; also as a header spells it."""
     name = " ".join(typed.lower().split())
     address = untagged(name.rpartition("<")[2].rstrip(">").removeprefix("*").lstrip("@"))
     endings = (f"@{address}", f".{address}") if "." in address else ()
-    found = {
-        key
-        for key, shown in senders
-        if key in (address, address.replace("@", ".")) or key.endswith(endings) or shown.lower() == name
-    }
+    found = {key for key in keys if key in (address, address.replace("@", ".")) or key.endswith(endings)}
+    for sender in (sender for row in plan.rows for sender in row.senders if sender.key in keys):
+        # A newsletter is known by its list's id, but people know its address. A poster is no list.
+        is_own_address = sender.name != sender.key and untagged(sender.address) == address
+        if is_own_address or sender.name.lower() == name:
+            found.add(sender.key)
     if not found:
         raise FoldwiseError(
             f"No sender {which} is {typed}. Give its address or its name as the plan shows it."

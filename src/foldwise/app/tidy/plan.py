@@ -42,6 +42,7 @@ class Moving(NamedTuple):
 class Sender:
     key: str  # A list's id, or an address.
     name: str
+    address: str  # Of its latest message.
     count: int  # Its messages in this row that can move now.
     examples: list[str]  # The latest subjects.
     kept: bool
@@ -185,7 +186,12 @@ class _Planner:
         folder, found = self._choices.folders[key], self._found[key]
         senders = [
             Sender(
-                sender, sender_name(mails_of[sender]), len(planned), _examples(planned), sender in self._kept
+                sender,
+                sender_name(mails_of[sender]),
+                mails_of[sender][-1].sender,
+                len(planned),
+                _examples(planned),
+                sender in self._kept,
             )
             for sender, planned in found.items()
         ]

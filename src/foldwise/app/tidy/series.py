@@ -15,6 +15,7 @@ from foldwise.store.messages import Mail
 
 HABIT_SHARE = 0.1  # Less of a series than this, filed by hand, is a few strays.
 FEWEST_IN_STREAM = 3
+USUAL_NAME = 0.7  # Of a sender's latest messages. With less, it has no name of its own.
 
 
 class Sent(Protocol):
@@ -49,10 +50,11 @@ def by_sender(mails: Iterable[Mail]) -> dict[str, list[Mail]]:
 def sender_name(mails: Sequence[Mail]) -> str:
     """A list with several posters is not named after one of them."""
     last = mails[-1]
-    names = {mail.sender_name or mail.sender for mail in mails[-20:]}
-    if last.list_id and (len(names) > 1 or last.kind == Kind.LIST):
-        return last.list_id
-    return last.sender_name or last.sender
+    names = Counter(mail.sender_name or mail.sender for mail in mails[-20:])
+    [(name, count)] = names.most_common(1)
+    if count <= USUAL_NAME * names.total() or (last.list_id and last.kind == Kind.LIST):
+        return sender_key(last)
+    return name or "(no sender)"
 
 
 def _classified(mail: Mail) -> Classified:
