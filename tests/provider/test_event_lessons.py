@@ -7,15 +7,17 @@ from email.utils import formatdate
 import pytest
 
 from foldwise.app.accounts import create_account, open_account
+from foldwise.app.folders import add_folder
 from foldwise.app.judging import classify
 from foldwise.app.teaching import describe, teaching
 from foldwise.errors import FoldwiseError
+from foldwise.mailboxes.protocol import Role
 from foldwise.provider.cache import AccountCache, open_or_create
 from foldwise.provider.event_lessons import learn_events, read_message
 from foldwise.provider.events import Action, Event
 from foldwise.store.database import Damaged
 from foldwise.store.features import BLOCK
-from tests.support.mail import DAY, put
+from tests.support.mail import DAY, make_maildir, put
 from tests.support.provider import learn_history, learn_maildir, usual_mail
 
 
@@ -149,7 +151,7 @@ def test_compressed_features_come_back_and_their_damage_is_found(server):
 
 
 def test_an_account_with_a_mailbox_of_its_own_is_not_taught(tmp_path):
-    create_account("own", str(tmp_path)).close()
+    create_account("own", str(make_maildir(tmp_path))).close()
     with pytest.raises(FoldwiseError, match="learns from there"):
         open_or_create("own", 0.02)
 
@@ -171,6 +173,12 @@ def test_a_special_folder_that_was_taken_for_the_persons_own_is_dropped_on_openi
     assert "Archive 2019" in server.account.model.sorter().records()
     with closing(AccountCache(1 << 30, 10, 0.02)) as cache, cache.use("ann") as account:
         assert "Archive 2019" not in account.model.sorter().records()
+
+
+def test_a_folder_that_is_known_as_an_archive_teaches_no_destination(server):
+    add_folder(server.account, "Old stuff", Role.ARCHIVE)
+    server.tell("moved", usual_mail("Bills"), "Old stuff")
+    assert "Old stuff" not in server.account.model.sorter().records()
 
 
 def test_a_forgery_stays_in_the_inbox(tmp_path):

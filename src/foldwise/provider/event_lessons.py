@@ -74,6 +74,7 @@ class _EventLesson:
         event = self._event
         if event.action is not Action.MISSING:
             self._know_folder()
+            self._event = event = self._with_known_role(event)
         mail = self._store.messages.find(message.identity)
         # An earlier release stored no kind, and mail that comes back from the trash is whole again.
         if mail is None or not mail.kind or mail.subject.endswith(ERASED):
@@ -103,6 +104,12 @@ class _EventLesson:
             add_folder(self._account, folder, role)
         elif known == Role.OWN and role is not Role.OWN:  # The server knows better than the folder's name.
             change_role(self._account, folder, role)
+
+    def _with_known_role(self, event: Event) -> Event:
+        """A bulk run may have found that a folder with an ordinary name is an archive."""
+        if event.action is Action.DELIVERED or event.role is not Role.OWN:
+            return event
+        return event._replace(role=Role(self._store.folders.role_of(event.folder) or Role.OWN))
 
     def _arrive_in_inbox(self, mail: Mail) -> None:
         verdict = judge(self._account, mail, self._account.model.features(mail), self._event.at)

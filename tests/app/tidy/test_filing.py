@@ -6,8 +6,8 @@ from foldwise.app.rebuild import rebuild
 from foldwise.app.tidy.pausing import pause_notices
 from foldwise.app.why import explain
 from foldwise.store.journal import Mover, Outcome
-from tests.support.kinds import URGENT, urgent_mail
-from tests.support.mail import raw_message
+from tests.support.kinds import URGENT, mail_of_kind, urgent_mail
+from tests.support.mail import DAY, raw_message
 
 
 @pytest.fixture
@@ -123,3 +123,13 @@ def test_the_choices_and_corrections_survive_a_damaged_database(tidied):
     tidied.restart()
     assert tidied.where(tidied.receive("notice", firm="other")) == {"Notifications"}
     assert tidied.where(tidied.receive("newsletter")) == {"INBOX"}
+
+
+def test_a_folder_that_took_the_whole_inbox_is_no_archive(heap):
+    for number in range(240):
+        raw = mail_of_kind("newsletter", number, f"firm{number % 80}", at=heap.now - (400 - number) * DAY)
+        heap.person.put("INBOX", raw, read=True)
+    heap.pile("person", 30)
+    heap.tidy()
+    heap.now += 2 * DAY
+    assert heap.where(heap.receive("newsletter")) == {"Newsletters"}
