@@ -121,6 +121,13 @@ def test_the_folder_where_such_mail_usually_goes_is_proposed(heap):
     assert [(row.folder, row.exists) for row in heap.plan().rows] == [("Receipts", True), ("Travel", False)]
 
 
+def test_a_folder_that_has_become_the_tray_is_not_proposed_again(heap):
+    heap.pile("newsletter")
+    heap.tidy()
+    set_mode(heap.account, "Newsletters", Mode.TRAY)
+    assert [row.folder for row in heap.plan(heap.plan().edits).rows] == ["Newsletters 2"]
+
+
 def test_a_stream_that_is_filed_in_part_goes_on_to_its_folder(heap):
     heap.pile("money", 4, folder="Bills")
     lying, others = heap.pile("money", 8), heap.pile("money", firm="bank")

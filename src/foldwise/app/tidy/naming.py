@@ -25,7 +25,10 @@ class FolderNames:
         self._spellings = {comparable(name): name for name in self._roles}
 
     def exists(self, name: str) -> bool:
-        return self._roles.get(name) == Role.OWN and name not in self._trays
+        return name in self._roles and self.is_usable(name)
+
+    def is_usable(self, name: str) -> bool:
+        return self._roles.get(name, role_of(name)) == Role.OWN and name not in self._trays
 
     def proposal(self, row: str, filed: Sequence[Mail]) -> str:
         """The person's own folder for such mail, if they have one. `filed` is what they filed by hand."""
@@ -38,7 +41,7 @@ class FolderNames:
             is_usual = count >= MOST * max(len(such), sum(mail.home == folder for mail in filed))
             if is_usual and len(senders) >= FEWEST_SENDERS and self.exists(folder):
                 return folder
-        return row
+        return row if self.is_usable(row) else f"{row} 2"
 
     def resolve(self, typed: str) -> str:
         """Two spellings of one name give one folder."""
@@ -47,6 +50,6 @@ class FolderNames:
             raise FoldwiseError("A folder needs a name.")
         if name not in self._roles:
             name = self._spellings.setdefault(comparable(name), name)
-        if self._roles.get(name, role_of(name)) != Role.OWN or name in self._trays:
+        if not self.is_usable(name):
             raise FoldwiseError(f"Mail is never filed in a folder called {name}. Choose another name.")
         return name

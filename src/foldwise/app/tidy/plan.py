@@ -89,12 +89,8 @@ def make_plan(account: Account, now: float, edits: Edits | None = None) -> Plan:
 
 class _Planner:
     def __init__(self, account: Account, confirmed: Choices, edits: Edits, now: float) -> None:
-        self._account, self._store, self._confirmed, self._kept = (
-            account,
-            account.store,
-            confirmed,
-            edits.kept,
-        )
+        self._account, self._store = account, account.store
+        self._confirmed, self._kept = confirmed, edits.kept
         self._names = FolderNames(account)
         self._wanted = {**confirmed.folders, **edits.folders}
         self._mails = received(self._store)
@@ -126,10 +122,10 @@ class _Planner:
 
     def _folder(self, row: str) -> str:
         """Even for a dropped row, so that the plan can show what it holds."""
-        typed = self._wanted.get(row)
-        return (
-            self._names.resolve(typed) if typed else self._confirmed.folders.get(row) or self._proposed[row]
-        )
+        typed, confirmed = self._wanted.get(row), self._confirmed.folders.get(row)
+        if typed and typed != confirmed:
+            return self._names.resolve(typed)
+        return confirmed if confirmed and self._names.is_usable(confirmed) else self._proposed[row]
 
     def _sort_out(self, sender: SenderMail) -> None:
         self._offer_streams(sender)
