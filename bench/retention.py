@@ -49,7 +49,10 @@ def sender_of(number):
 
 
 def wanted_in(number):
-    return FOLDERS[zipf(Random(-sender_of(number)), len(FOLDERS) + 1)]
+    """Every third sender's mail goes to two folders, and nothing says which."""
+    sender = sender_of(number)
+    second = sender % 3 == 0 and Random(f"topic {number}").random() < 0.2
+    return FOLDERS[zipf(Random(f"folder {sender} {second}"), len(FOLDERS) + 1)]
 
 
 def arrival(number):

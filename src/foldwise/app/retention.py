@@ -30,6 +30,7 @@ def forget_old_mail(account: Account, now: float, report: Report = quiet) -> Non
                 store.state.set(SWEEP_AT, now)
         keep = max(profile.history, DEFAULT_HISTORY)
         if store.messages.count() > keep * (1 + SLACK) and now >= store.state.get(CUT_AT, 0) + BATCH:
+            account.model.save_if_due()  # Mail that a step still refers to cannot be dropped.
             with store.db.transaction():
                 store.state.set(CUT_AT, now)
                 if surplus := retention.surplus(keep, now, _awaited(account, now)):
