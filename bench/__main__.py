@@ -13,6 +13,9 @@ def benchmarks(data: Path, work: Path, torch: str | None) -> list[list[object]]:
     return [
         ["speed.commands", data, work, "--huge"],
         ["mailboxes.imap", data],
+        ["mailboxes.imap_moves"],
+        ["tidy.heap"],
+        ["speed.renaming"],
         ["outlook.speed"],
         ["speed.web", work / "web"],
         ["provider.daemon", work / "provider", *mailboxes],

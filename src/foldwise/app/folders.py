@@ -1,5 +1,6 @@
 """The person's folders: their modes and records, and what follows when they are renamed or deleted."""
 
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
@@ -133,36 +134,40 @@ def drop_special_folders(account: Account) -> None:
             change_role(account, folder.name, role)
 
 
-def rename_folder(account: Account, old: str, new: str) -> None:
-    """The person renamed it: lessons, moves, rules and mode follow. The mailbox is not touched."""
+def rename_folders(account: Account, new: Mapping[str, str]) -> None:
+    """The person renamed them: lessons, moves, rules and modes follow. The mailbox is not touched."""
     store = account.store
     with account.lock(), store.journal.together():
-        store.folders.rename(old, new)
-        store.messages.rename_folder(old, new)
-        store.journal.rename_folder(old, new)
-        store.change_profile(lambda profile: profile._replace(modes=_without(profile.modes, new)))
-        hand_over(account, old, new)
+        for old, name in new.items():
+            store.folders.rename(old, name)
+            account.model.rename_folder(old, name)
+        store.messages.rename_folders(new)
+        store.journal.rename_folders(new)
+        store.change_profile(
+            lambda profile: profile._replace(modes=_without(profile.modes, set(new.values())))
+        )
+        hand_over(account, new)
         store.verdicts.clear()
         store.state.surveyed_at = 0
-        account.model.rename_folder(old, new)
 
 
-def hand_over(account: Account, old: str, new: str) -> None:
-    """What the person chose for one folder holds for another from now on. A mode of its own stays."""
+def hand_over(account: Account, new: Mapping[str, str]) -> None:
+    """What the person chose for each folder holds for its `new` one from now on, whose own mode stays."""
 
     def renamed(name: str) -> str:
-        return new if name == old else name
+        return new.get(name, name)
 
     def follow(profile: Profile) -> Profile:
         return profile._replace(
             modes={renamed(name): mode for name, mode in profile.modes.items()}
-            | _without(profile.modes, old),
+            | _without(profile.modes, new),
             read_first=tuple(map(renamed, profile.read_first)),
             rules=tuple(rule._replace(folder=renamed(rule.folder)) for rule in profile.rules),
         )
 
     account.store.change_profile(follow)
-    choices.rename_folder(account, old, new)
+    for old, name in new.items():
+        choices.rename_folder(account, old, name)
 
 
 def drop_folder(account: Account, name: str) -> None:
@@ -183,5 +188,5 @@ def _mode(word: str) -> Mode:
         raise FoldwiseError(f"{word!r} is not a mode; choose from {', '.join(Mode)}.") from None
 
 
-def _without(modes: dict[str, Mode], name: str) -> dict[str, Mode]:
-    return {folder: mode for folder, mode in modes.items() if folder != name}
+def _without(modes: dict[str, Mode], names: Container[str]) -> dict[str, Mode]:
+    return {folder: mode for folder, mode in modes.items() if folder not in names}

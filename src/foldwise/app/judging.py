@@ -50,6 +50,7 @@ class Verdict(NamedTuple):
     decision: Decision | None = None  # None where the sorter was not asked.
     kind: str = ""  # Of the message.
     urgent: bool = False
+    kind_confidence: float | None = None  # Where the kind, and not the sorter, chose the guess.
 
     @property
     def filed(self) -> bool:
@@ -57,7 +58,7 @@ class Verdict(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        return self.decision.confidence if self.decision else 1.0
+        return self.kind_confidence or (self.decision.confidence if self.decision else 1.0)
 
     @property
     def candidates(self) -> tuple[Candidate, ...]:
@@ -78,8 +79,7 @@ class Verdict(NamedTuple):
 
     def as_move(self, mail: Mail, source: str, now: float, batch: int = 0) -> Move:
         mover = _MOVERS.get(self.reason, Mover.SORTER)
-        confidence = mail.kind_confidence if mover is Mover.KIND else self.confidence
-        return Move(mail.identity, now, source, self.folder, mover, self.why, confidence, batch)
+        return Move(mail.identity, now, source, self.folder, mover, self.why, self.confidence, batch)
 
     def held(self, ground: Ground, why: str) -> "Verdict":
         return self._replace(folder=LEAVE, reason=ground, why=why)
@@ -101,7 +101,9 @@ def judge(
         verdict = Verdict(folder, decision.reason, why, decision.guess, decision)
         if not decision.filed and (by_kind := folder_by_kind(account, mail)):
             folder, why = by_kind
-            verdict = Verdict(folder, Ground.KIND, why, folder, decision)
+            verdict = Verdict(
+                folder, Ground.KIND, why, folder, decision, kind_confidence=mail.kind_confidence
+            )
     if verdict.decision and Mode.OFF in profile.modes.values():
         wanted = tuple(each for each in verdict.candidates if profile.mode_of(each.folder) is not Mode.OFF)
         verdict = verdict._replace(decision=verdict.decision._replace(candidates=wanted))

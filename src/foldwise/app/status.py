@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
+from foldwise.app.tidy.choices import choices_of
 from foldwise.app.tidy.pausing import pause_notices
 from foldwise.mailboxes.protocol import MailboxError, Role
 from foldwise.mailboxes.roles import role_of
@@ -64,8 +65,14 @@ def account_status(account: Account) -> Status:
             if _discards(store, target)
         ),
         pause_notices(account),
-        Holdback(holdback) if (holdback := store.state.holdback) else None,
+        _holdback(account),
     )
+
+
+def _holdback(account: Account) -> Holdback | None:
+    """Once the inbox is tidied, the sorter's own lack of lessons holds little back."""
+    cause = account.store.state.holdback
+    return Holdback(cause) if cause and not choices_of(account).filing else None
 
 
 def _discards(store: Store, folder: str) -> bool:

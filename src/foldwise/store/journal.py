@@ -2,15 +2,16 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from foldwise.store.database import Database
 from foldwise.store.files import append_durably, reading, replace_durably
-from foldwise.store.names import Names, pack_names, replace_name, unpack_names
+from foldwise.store.names import Names, pack_names, replace_names, replace_values, unpack_names
 
 
 class Mover(StrEnum):
@@ -125,8 +126,8 @@ class Journal:
                     lines.append(_line("judge", (*values[-2:], lesson)))
             replace_durably(self._copy, "".join(lines))
 
-    def rename_folder(self, old: str, new: str) -> None:
-        self._record("rename", old, new)
+    def rename_folders(self, new: Mapping[str, str]) -> None:
+        self._record("rename", *chain.from_iterable(new.items()))
 
     def get(self, number: int) -> Move | None:
         return next(iter(self._select("j.id = ?", number)), None)
@@ -205,9 +206,10 @@ class Journal:
             case "strike":
                 self._db.run("DELETE FROM moves WHERE id = ?", *values)
             case "rename":
-                self._db.run("UPDATE moves SET source = ?2 WHERE source = ?1", *values)
-                self._db.run("UPDATE moves SET target = ?2 WHERE target = ?1", *values)
-                replace_name(self._db, "moves", "lesson", *values)
+                new = dict(zip(values[::2], values[1::2], strict=True))
+                for column in ("source", "target"):
+                    replace_values(self._db, "moves", column, new)
+                replace_names(self._db, "moves", "lesson", new)
 
     def _select(self, where: str, *values: object) -> list[Move]:
         moves = map(Move._make, self._db.rows(f"{_SELECT} WHERE {where}", *values))

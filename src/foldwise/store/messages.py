@@ -1,7 +1,7 @@
 """Every message that Foldwise has seen: where it is, and what it has taught."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from math import inf
 from operator import attrgetter
@@ -12,7 +12,7 @@ from foldwise.mail.message import Message
 from foldwise.store.contacts import digest
 from foldwise.store.database import Database
 from foldwise.store.features import StoredFeatures
-from foldwise.store.names import Names, pack_names, replace_name, unpack_names
+from foldwise.store.names import Names, pack_names, replace_names, replace_values, unpack_names
 
 LONGEST_TEXT = 500  # Of a subject or a name, as stored.
 
@@ -201,10 +201,10 @@ class Messages:
         rows = self._db.rows("SELECT DISTINCT folders FROM messages WHERE NOT gone")
         return len({name for (folders,) in rows for name in unpack_names(folders) or ()})
 
-    def rename_folder(self, old: str, new: str) -> None:
-        self._db.run("UPDATE messages SET home = ? WHERE home = ?", new, old)
-        replace_name(self._db, "messages", "folders", old, new)
-        replace_name(self._db, "messages", "lesson", old, new)
+    def rename_folders(self, new: Mapping[str, str]) -> None:
+        replace_values(self._db, "messages", "home", new)
+        for column in ("folders", "lesson"):
+            replace_names(self._db, "messages", column, new)
 
     def drop_folder(self, name: str) -> None:
         self._db.run("UPDATE messages SET home = '' WHERE home = ?", name)
@@ -212,7 +212,7 @@ class Messages:
     def start_over_in(self, folder: str) -> None:
         """Its mail is observed afresh at the next sync, and what named the folder teaches no more."""
         self.drop_folder(folder)
-        replace_name(self._db, "messages", "lesson", folder, None)
+        replace_names(self._db, "messages", "lesson", {folder: None})
         inside = "SELECT message FROM places JOIN folders f ON folder = f.id WHERE name = ? AND message > 0"
         self._db.run(f"REPLACE INTO changes SELECT message, 0 FROM ({inside})", folder)
         self._db.run(

@@ -1,6 +1,7 @@
 """Several folders' names in one column."""
 
 import json
+from collections.abc import Mapping
 from functools import lru_cache
 
 from foldwise.store.database import Database
@@ -18,10 +19,19 @@ def unpack_names(text: str | None) -> Names | None:
     return None if text is None else tuple(json.loads(text))
 
 
-def replace_name(db: Database, table: str, column: str, old: str, new: str | None) -> None:
-    """With no `new` name the old one is dropped, and a row with no name left gets NULL."""
+def replace_names(db: Database, table: str, column: str, new: Mapping[str, str | None]) -> None:
+    """A name whose new one is None is dropped, and a row with no name left gets NULL."""
+    texts = {}
     for (text,) in db.rows(f"SELECT DISTINCT {column} FROM {table}"):
-        if old in (names := unpack_names(text) or ()):
-            kept = {name for name in (*names, new) if name is not None and name != old}
-            packed = pack_names(tuple(sorted(kept)) or None)
-            db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", packed, text)
+        if not new.keys().isdisjoint(names := unpack_names(text) or ()):
+            kept = {each for name in names if (each := new.get(name, name)) is not None}
+            texts[text] = pack_names(tuple(sorted(kept)) or None)
+    replace_values(db, table, column, texts)
+
+
+def replace_values(db: Database, table: str, column: str, new: Mapping[str, str | None]) -> None:
+    """In one pass over the table, however many they are."""
+    rows = db.rows(f"SELECT {column}, id FROM {table}") if new else []
+    db.run_many(
+        f"UPDATE {table} SET {column} = ? WHERE id = ?", ((new[old], row) for old, row in rows if old in new)
+    )

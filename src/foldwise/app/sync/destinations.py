@@ -60,8 +60,7 @@ def _follow_periods(account: Account, now: float) -> list[str]:
     if store.state.synced_at is None:
         return []
     retired = {old: new for old, new in successors.items() if old not in before}
-    for old, new in retired.items():
-        hand_over(account, old, new)
+    hand_over(account, retired)
     return [
         f"What was learned for {old} now counts for {new}, where such mail goes."
         for old, new in retired.items()

@@ -1,13 +1,11 @@
 """Finding what changed in a mailbox: its folders, their entries and their flags. Reads no new mail."""
 
-from collections import Counter
 from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
-from foldwise.app.folders import add_folder, change_role, drop_folder, rename_folder
-from foldwise.app.sync.restamped import sample_known
+from foldwise.app.sync.following import follow_folders
 from foldwise.app.teaching.skimming import is_skim
 from foldwise.durations import DAY
 from foldwise.mailboxes.protocol import Entry, Folder, FolderMissing, FolderUnavailable, MailboxError, Role
@@ -39,10 +37,11 @@ def scan(account: Account, now: float, report: Report) -> Scanned:
         if store.state.reread:
             store.places.forget_names()
             store.state.reread, store.state.relearn = False, True
-    notices = _follow_folders(account, present)
+    notices = follow_folders(account, present)
     known = {folder.name: folder for folder in store.folders.all()}
-    for folder, entries in listings.items():
-        _compare(account, known[folder.name], entries, folder.version)
+    with store.db.transaction(write=bool(listings)):
+        for folder, entries in listings.items():
+            _compare(account, known[folder.name], entries, folder.version)
     before = store.state.unavailable
     unavailable = {name: before.get(name, now) for name in refusals}
     if unavailable != before:
@@ -94,62 +93,6 @@ def _stop_if_emptied(
             " Foldwise has stopped, and goes on when the mail is back. If you deleted it, wait a day or run"
             " `foldwise rebuild`."
         )
-
-
-def _follow_folders(account: Account, present: list[Folder]) -> list[str]:
-    store, notices = account.store, []
-    known = {folder.name: folder for folder in store.folders.all()}
-    present = [folder for folder in present if folder.role is not Role.VIEW]
-    names = {folder.name for folder in present}
-    vanished = {name: folder for name, folder in known.items() if name not in names}
-    for folder in present:
-        if folder.name not in known and (old := _former_name(account, folder, vanished)):
-            rename_folder(account, old, folder.name)
-            known[folder.name] = vanished.pop(old)
-            notices.append(f"{old} is now called {folder.name}; what was learned goes with it.")
-    for name, gone in vanished.items():
-        with store.db.transaction():
-            store.places.clear(gone.id)
-            drop_folder(account, name)
-        if gone.role == Role.OWN:
-            notices.append(
-                f"{name} is no longer one of your folders, so nothing is filed there until it is back."
-            )
-    for folder in present:
-        if folder.name not in known:
-            add_folder(account, folder.name, folder.role)
-        elif folder.role != known[folder.name].role:
-            change_role(account, folder.name, folder.role)
-    return notices
-
-
-def _former_name(account: Account, folder: Folder, vanished: dict[str, StoredFolder]) -> str | None:
-    """A new folder is an old one renamed if most of the known mail in it comes from there."""
-    # To move a folder into Trash or Archive is no rename, but to read its separator another way is.
-    candidates = {
-        name
-        for name, old in vanished.items()
-        if old.role == Role.OWN and (folder.role is Role.OWN or name.replace(".", "/").endswith(folder.name))
-    }
-    if not candidates:
-        return None
-    store = account.store
-    sampled = sample_known(store, account.mailbox, folder.name)
-    known = [mail for mail in sampled.values() if mail]
-    origins = Counter(name for mail in known for name in mail.folders if name in candidates)
-    for old, count in origins.most_common(1):
-        if 2 * count > len(known):
-            number = vanished[old].id
-            # A client may rename by copying, and then an old key can name another message.
-            if any(
-                store.places.identity_at(number, key) not in (None, mail and mail.identity)
-                for key, mail in sampled.items()
-            ):
-                with store.db.transaction():
-                    store.places.clear(number)
-                    store.folders.set_version(old, None)
-            return old
-    return None
 
 
 def _compare(account: Account, folder: StoredFolder, entries: list[Entry], version: str | None) -> None:
