@@ -16,7 +16,7 @@ from foldwise.app.sync import sync
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.workers import Workers
 from foldwise.mailboxes.maildir import Maildir
-from foldwise.mailboxes.maildir_names import find_folders
+from foldwise.mailboxes.maildir_folders import MaildirFolders
 from foldwise.mailboxes.protocol import Folder, Role
 from foldwise.mailboxes.roles import role_of
 from foldwise.provider.cache import open_or_create
@@ -116,7 +116,7 @@ def _learn_part(job: _Job, part: tuple[int, Sequence[User]]) -> Learned:
 
 def _maildir_of(user: User) -> Path:
     path = Path(user.location)
-    folders = find_folders(path) if path.is_dir() else {}
+    folders = MaildirFolders(path).paths if path.is_dir() else {}
     if not folders:
         raise FoldwiseError(f"{path} is not a Maildir that can be read.")
     # Seen from the home folder, every folder would get a name that Dovecot does not know.
