@@ -119,13 +119,73 @@ def test_a_folders_name_does_not_hide_the_layout(tmp_path, paths, folders):
     [
         ["home/INBOX/cur/1", "home/Bills/cur/1", "work/INBOX/cur/1"],
         ["home/cur/1", "home/.Sent/cur/1"],
-        ["home/imap.example.org/Inbox/1.eml"],
+        ["home/imap.example.org/Inbox/1.eml", "work/Sent/1.eml"],
     ],
 )
 def test_a_directory_of_accounts_is_refused(tmp_path, paths):
     write_files(tmp_path, paths)
     with pytest.raises(FoldwiseError, match="such as home"):
         open_source(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("paths", "folders"),
+    [
+        (["Inbox/Inbox.mbox", "Tax/Tax.mbox", "Tax/Car/Car_1.mbox"], [LEAVE, "Tax", "Tax/Car"]),
+        (
+            ["ann.pst/Top of Personal Folders/Inbox/mbox", "ann.pst/Top of Personal Folders/Tax/mbox"],
+            [LEAVE, "Tax"],
+        ),
+        (["Ann Lee/Inbox.mbox", "Ann Lee/Tax.mbox"], [LEAVE, "Tax"]),
+        (["Mail export/Car.mbox", "Mail export/Tax.mbox"], ["Car", "Tax"]),
+        (["Inbox_20260131-0930/messages/1.eml", "Tax_20260131-0931/messages/1.eml"], [LEAVE, "Tax"]),
+        (
+            ["Car-2026-01-31.mbox", "Tax-2026-01-31.mbox", "Ball 2024-05-01.mbox"],
+            ["Car", "Tax", "Ball 2024-05-01"],
+        ),
+        (
+            ["INBOX.mbox", "INBOX.Money.B&APw-ro.mbox", "INBOX.example.org.mbox"],
+            [LEAVE, "Money/Büro", "example.org"],
+        ),
+        (["Money/Car.mbox", "Money/Tax.mbox"], ["Money/Car", "Money/Tax"]),
+        (["Tax.mbox", "Tax.sbd/Tax"], ["Tax", "Tax/Tax"]),
+    ],
+)
+def test_what_an_exporter_adds_is_not_the_persons(tmp_path, paths, folders):
+    for number, path in enumerate(paths):
+        write_mbox(tmp_path / path, [raw_message(str(number))])
+    for index in ("index.txt", "Tax.toc", "Tax.ibex.index", "Tax.imap", "dovecot-uidlist", "scan.pdf"):
+        (tmp_path / paths[0]).with_name(index).write_bytes(b"3 V17 N2\n")
+    assert lessons(tmp_path) == [(str(number), (folder,)) for number, folder in enumerate(folders)]
+
+
+@pytest.mark.parametrize(
+    "separator",
+    [
+        "From - Mon Mar  2 10:00:00 2026\n",
+        "From ann at example.org  Mon Mar  2 10:00:00 CET 2026\n",
+        "From ann@example.org Mon, 2 Mar 2026 10:00:00 +0100\n",
+        "From - Mo Mär 02 10:00:00 2026\n",
+        "From \n",
+        "From - Mon Mar  2 10:00:00 2026\n\n",
+        "From - Mon Mar  2 10:00:00 2026\nFrom ann@example.org Mon Mar  2 09:00:00 2026\n",
+        "From - Mon Mar  2 10:00:00 2026\n>>From ann@example.org Mon Mar  2 09:00:00 2026\n",
+        "From - Mon Mar  2 10:00:00 2026\nX-Mozilla-Status: 0001\nFrom ann Mon Mar  2 09:00:00 2026\n",
+    ],
+)
+def test_only_a_separator_separates(tmp_path, separator):
+    texts = [
+        "Thanks!\n\nFrom Grandma\nPS: the scarf fits.\n",
+        "Your ticket\n\nFrom Leeds\nTo: York\nDate: Monday\n",
+        "Closed\n\nFrom Mon 2 Mar 10:00 until noon\nReason: works\n",
+        "See\n\nFrom 12ab Mon Sep 17 00:00:00 2001\nFrom: Bo <bo@b.example>\nSubject: A patch\n",
+    ]
+    messages = [separator.encode() + raw_message(str(number), text) for number, text in enumerate(texts)]
+    (tmp_path / "all").write_bytes(b"\n".join(messages))
+    found = read_mail(open_source(tmp_path / "all"), lambda message: message.text.strip()).found
+    assert [(mail.subject, mail.features) for mail in found] == [
+        (str(number), text.strip()) for number, text in enumerate(texts)
+    ]
 
 
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n"])

@@ -7,8 +7,8 @@ from foldwise.errors import FoldwiseError
 from foldwise.mailboxes import maildir
 from foldwise.mailboxes.maildir import Maildir
 from foldwise.mailboxes.protocol import FolderMissing, MailboxError, MoveRefused, Role
-from tests.support.mail import START, files_in, make_maildir, put
-from tests.support.mailbox_contract import GAS, WATER, MailboxContract, only_key, version_of
+from tests.support.mail import START, files_in, make_maildir, make_nested, put
+from tests.support.mailbox_contract import GAS, WATER, MailboxContract, move_one, only_key, version_of
 
 
 @pytest.fixture
@@ -19,13 +19,6 @@ def root(tmp_path):
 @pytest.fixture
 def mailbox(root):
     return Maildir(root)
-
-
-def make_nested(root, *folders):
-    for folder in folders:
-        for subdirectory in ("cur", "new", "tmp"):
-            (root / folder / subdirectory).mkdir(parents=True)
-    return root
 
 
 class TestMaildirPlusPlus(MailboxContract):
@@ -48,7 +41,7 @@ class TestNested(MailboxContract):
 def test_a_move_drops_the_uid_of_mbsync_and_overwrites_nothing(root, mailbox, name, ending):
     (root / name).write_bytes(WATER)
     (root / ".Bills" / name).write_bytes(GAS)
-    mailbox.move("INBOX", only_key(mailbox, "INBOX"), "Bills")
+    move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), "Bills")
     (moved,) = set(files_in(root, "Bills")) - {root / ".Bills" / name}
     assert (moved.read_bytes(), (root / ".Bills" / name).read_bytes()) == (WATER, GAS)
     assert moved.parent.name == name[:3]
@@ -61,7 +54,7 @@ def test_a_key_outlasts_a_clients_renames(root, mailbox):
     path = path.rename(root / "cur" / f"{path.name},U=3:2,")
     assert [found.raw for found in mailbox.fetch("INBOX", [key])] == [WATER]
     path.rename(f"{path}S")
-    mailbox.move("INBOX", key, "Bills")
+    move_one(mailbox, "INBOX", key, "Bills")
     assert mailbox.entries("Bills")[0].read
 
 
@@ -77,8 +70,8 @@ def test_a_renamed_folder_is_not_created_again(root, mailbox):
     key = only_key(mailbox, "INBOX")
     (root / ".Bills").rename(root / ".Money.Bills")
     with pytest.raises(FolderMissing):
-        mailbox.move("INBOX", key, "Bills")
-    mailbox.move("INBOX", key, "Money/Bills")
+        move_one(mailbox, "INBOX", key, "Bills")
+    move_one(mailbox, "INBOX", key, "Money/Bills")
     assert not (root / ".Bills").exists()
 
 
@@ -89,18 +82,20 @@ def test_a_failed_rename_is_a_refusal(root, mailbox, monkeypatch):
     path = put(root, "INBOX", WATER)
     monkeypatch.setattr(os, "rename", full)
     with pytest.raises(MoveRefused, match="No space left"):
-        mailbox.move("INBOX", only_key(mailbox, "INBOX"), "Bills")
+        move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), "Bills")
     assert path.read_bytes() == WATER
 
 
 def test_dovecots_keywords_keep_their_meaning(root, mailbox):
     (root / "dovecot-keywords").write_text("0 Work\n")
     (root / ".Bills/dovecot-keywords").write_text("0 Paid\n1 Work\n")
-    (root / ".Travel/dovecot-keywords").write_text("0 Booked\n")
+    (root / ".Travel/dovecot-keywords").write_text(
+        "".join(f"{number} Trip{number}\n" for number in range(26))
+    )
     put(root, "INBOX", WATER, flags="Sa")
-    with pytest.raises(MoveRefused, match="Work would turn into Booked"):
-        mailbox.move("INBOX", only_key(mailbox, "INBOX"), "Travel")
-    mailbox.move("INBOX", only_key(mailbox, "INBOX"), "Bills")
+    with pytest.raises(MoveRefused, match="no letter left for the keyword Work"):
+        move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), "Travel")
+    move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), "Bills")
     assert files_in(root, "Bills")[0].name.endswith(":2,Sb")
 
 

@@ -40,6 +40,7 @@ def test_a_role_by_any_spelling(role):
         ("Clients 2024", "Clients", (2024, 0)),
         ("Clients/2025/03", "Clients", (2025, 3)),
         ("Clients/Archive", "Clients", None),
+        ("Rechnungen alt", "Rechnungen", None),
         ("2024_Clients", "Clients", (2024, 0)),
         ("Clients (archive 2019)", "Clients", (2019, 0)),
         ("Money/Bills2026", "Money/Bills", (2026, 0)),

@@ -49,6 +49,14 @@ def make_maildir(root, *folders):
     return Path(root)
 
 
+def make_nested(root, *directories):
+    """Maildir folders at exactly these paths."""
+    for directory in directories:
+        for subdirectory in ("cur", "new", "tmp"):
+            (root / directory / subdirectory).mkdir(parents=True)
+    return root
+
+
 def put(root, folder, raw, *, flags=None, at=None):
     """Delivers to new/, or with flags (even "") to cur/. `at` is the file's time; by default, now."""
     make_maildir(root, folder)

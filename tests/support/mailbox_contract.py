@@ -8,7 +8,7 @@ Maildir's letters: S is read, F is flagged, T is marked deleted.
 import pytest
 
 from foldwise.mail.parsing import parse_message
-from foldwise.mailboxes.protocol import FolderMissing, MessageGone, Role
+from foldwise.mailboxes.protocol import FolderMissing, MessageGone, MoveRefused, Role
 from tests.support.mail import DAY, START, raw_message
 
 WATER, GAS = raw_message("Water"), raw_message("Gas")
@@ -26,6 +26,13 @@ def contents(mailbox, folder):
 def only_key(mailbox, folder):
     (entry,) = mailbox.entries(folder)
     return entry.key
+
+
+def move_one(mailbox, folder, key, target):
+    outcome = mailbox.move_many(folder, [key], target)[key]
+    if isinstance(outcome, MoveRefused):
+        raise outcome
+    return outcome
 
 
 def version_of(mailbox, name):
@@ -59,24 +66,24 @@ class MailboxContract:
     def test_a_move_keeps_bytes_flags_and_date(self, mailbox, seed, flags):
         seed("INBOX", WATER, flags=flags)
         before = contents(mailbox, "INBOX")
-        new_key = mailbox.move("INBOX", only_key(mailbox, "INBOX"), "Bills")
+        new_key = move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), "Bills")
         assert (contents(mailbox, "INBOX"), contents(mailbox, "Bills")) == ([], before)
         assert new_key in (None, only_key(mailbox, "Bills"))
 
     def test_a_move_to_a_missing_folder_changes_nothing(self, mailbox, seed):
         seed("INBOX", WATER)
         with pytest.raises(FolderMissing):
-            mailbox.move("INBOX", only_key(mailbox, "INBOX"), "Nowhere")
+            move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), "Nowhere")
         assert len(mailbox.entries("INBOX")) == 1
         assert "Nowhere" not in [folder.name for folder in mailbox.folders()]
 
     def test_a_message_that_has_gone_is_neither_moved_nor_fetched(self, mailbox, seed):
         seed("INBOX", WATER)
         key = only_key(mailbox, "INBOX")
-        mailbox.move("INBOX", key, "Bills")
+        move_one(mailbox, "INBOX", key, "Bills")
         seed("INBOX", GAS)
         with pytest.raises(MessageGone):
-            mailbox.move("INBOX", key, "Travel")
+            move_one(mailbox, "INBOX", key, "Travel")
         assert list(mailbox.fetch("INBOX", [key])) == []
         assert mailbox.entries("Travel") == []
 
@@ -84,7 +91,7 @@ class MailboxContract:
         for raw in (WATER, GAS, raw_message("Power")):
             seed("INBOX", raw, flags="F")
         keys = [entry.key for entry in mailbox.entries("INBOX")]
-        mailbox.move("INBOX", keys[1], "Travel")
+        move_one(mailbox, "INBOX", keys[1], "Travel")
         before = contents(mailbox, "INBOX")
         with pytest.raises(FolderMissing):
             mailbox.move_many("INBOX", keys, "Nowhere")
@@ -109,7 +116,7 @@ class MailboxContract:
         seed("INBOX", WATER)
         mailbox.create_folder(name)
         assert name in [folder.name for folder in mailbox.folders()]
-        mailbox.move("INBOX", only_key(mailbox, "INBOX"), name)
+        move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), name)
         assert contents(mailbox, name) == [(WATER, START, False, False)]
 
     def test_delivered_mail_is_unread(self, mailbox):

@@ -7,16 +7,19 @@ from pathlib import Path
 
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes import mbox
+from foldwise.mailboxes.export_names import CONTAINER_SUFFIX, Levels, export_names
 from foldwise.mailboxes.files import failing_as, read_start, readable_name, walk
 from foldwise.mailboxes.protocol import Entry, Fetched, Folder, FolderMissing, MailboxError
-from foldwise.mailboxes.roles import role_of
+from foldwise.mailboxes.roles import roles_of
 
 # What mail clients and file managers keep beside the mail.
 _NOT_MAIL = re.compile(
-    r"\..*|.*\.(?:msf|dat|plist|sqlite|json|csv|html|db|ini|lock)|table_of_contents|readme(?:\.\w+)?",
+    r"\..*|.*\.(?:msf|dat|plist|sqlite|json|csv|html|db|ini|lock)|table_of_contents|(?:readme|index)(?:\.\w+)?",
     re.IGNORECASE | re.DOTALL,
 )
-_CONTAINER_SUFFIX = re.compile(r"\.(?:mbox|mbx|sbd)$", re.IGNORECASE)
+# These are counted as unreadable, and not passed over, if they do not start like mail.
+_MEANT_AS_MAIL = re.compile(r"(?is)[\d._]+|.*\.(?:msg|pst|ost|olm|mbox|mbx|gz)")
+_LIKE_MAIL = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>*From |[\w-]+ ?:)")
 MANY_FILES = 10
 
 
@@ -24,16 +27,19 @@ class FileTree:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._keys: dict[str, list[str]] = defaultdict(list)  # By folder. A file's key is its path.
+        self._at_path: dict[Levels, list[str]] = defaultdict(list)  # Of mail that has no labels.
         self._in_mbox: dict[str, tuple[str, mbox.Stored]] = {}
         with failing_as(MailboxError, "read the mail"):
             if root.is_dir():
                 for directory, filenames in walk(root):
                     self._add_directory(directory, filenames)
             else:
-                self._add_mbox(root, "INBOX")
+                self._add_mbox(root, ())
+        for levels, folder in export_names(self._at_path).items():
+            self._keys[folder] += self._at_path[levels]
 
     def folders(self) -> list[Folder]:
-        return [Folder(name, role_of(name)) for name in self._keys]
+        return [Folder(name, role) for name, role in roles_of(self._keys).items()]
 
     def entries(self, folder: str) -> list[Entry]:
         if folder not in self._keys:
@@ -61,61 +67,64 @@ class FileTree:
 
     def _add_directory(self, directory: Path, filenames: list[str]) -> None:
         levels = directory.relative_to(self._root).parts
-        if any(level.startswith(".") or level.endswith(".mozmsgs") for level in levels):
-            return  # The latter are Thunderbird's copies for the system's search.
-        folder = _folder_name(levels)
+        if any(level.startswith(".") or level.endswith((".mozmsgs", "__MACOSX")) for level in levels):
+            return  # Thunderbird's copies for the system's search, and what macOS adds to a ZIP file.
         if any(filename.endswith(".emlx") for filename in filenames):
             raise FoldwiseError(
                 f"{self._root} is Apple Mail's own store. Name an export (Mailbox > Export Mailbox)."
             )
-        # Thunderbird keeps an index beside each folder, whatever its name.
-        indexed = {name.removesuffix(".msf") for name in filenames if name.endswith(".msf")}
-        mail = [name for name in filenames if name in indexed or not _NOT_MAIL.fullmatch(name)]
-        mboxes = indexed | _find_mboxes(directory, mail)
-        for filename in mail:
-            if filename not in mboxes:
-                self._keys[folder].append(f"{directory}/{filename}")
-            elif filename == "mbox":  # Apple Mail exports a folder as NAME.mbox/mbox.
-                self._add_mbox(directory / filename, folder)
-            else:
-                self._add_mbox(directory / filename, _folder_name((*levels, filename)))
+        messages, mboxes = _sort_files(directory, filenames)
+        if messages:
+            self._at_path[levels] += [f"{directory}/{filename}" for filename in messages]
+        for filename in mboxes:
+            self._add_mbox(directory / filename, (*levels, filename))
 
-    def _add_mbox(self, path: Path, folder: str) -> None:
+    def _add_mbox(self, path: Path, levels: Levels) -> None:
         name = str(path)
         for stored in mbox.index(path):
             key = f"{name}#{stored.position}"
             self._in_mbox[key] = (name, stored)
-            for label in stored.labels or [folder]:
+            for label in stored.labels:
                 self._keys[label].append(key)
+            if not stored.labels:
+                self._at_path[levels].append(key)
 
 
-def _folder_name(levels: tuple[str, ...]) -> str:
-    """
-    >>> _folder_name(("Money.sbd", "Bills")), _folder_name(("Travel.mbox",)), _folder_name(())
-    ('Money/Bills', 'Travel', 'INBOX')
-    """
-    return "/".join(_CONTAINER_SUFFIX.sub("", readable_name(level)) for level in levels) or "INBOX"
+def _sort_files(directory: Path, filenames: list[str]) -> tuple[list[str], list[str]]:
+    """The files of one message, and the mboxes. The rest are indexes, notes and saved attachments."""
+    # Thunderbird keeps an index beside each folder, whatever its name.
+    indexed = {name.removesuffix(".msf") for name in filenames if name.endswith(".msf")}
+    mail, like_mboxes = [], []
+    for name in filenames:
+        if name in indexed or name.lower().endswith(".eml"):
+            mail.append(name)
+        elif not _NOT_MAIL.fullmatch(name):
+            start = _start_of(f"{directory}/{name}")
+            if start is not None and (not start.strip() or mbox.starts_with_separator(start)):
+                like_mboxes.append(name)
+            elif start and not _MEANT_AS_MAIL.fullmatch(name) and not _LIKE_MAIL.match(start):
+                continue
+            mail.append(name)
+    mboxes = indexed | _find_mboxes(directory, like_mboxes)
+    return [name for name in mail if name not in mboxes], [name for name in mail if name in mboxes]
 
 
 def _find_mboxes(directory: Path, filenames: list[str]) -> set[str]:
     """A file of one message may start with a separator too. Then its name is a number, not a folder's."""
     named, single, several = set[str](), set[str](), set[str]()
     for name in filenames:
-        if name.lower().endswith(".eml") or not _starts_like_mbox(f"{directory}/{name}"):
-            continue
-        if _CONTAINER_SUFFIX.search(name) or not any(map(str.isdigit, name)):
+        if CONTAINER_SUFFIX.search(name) or not any(map(str.isdigit, name)):
             named.add(name)
         else:
             (several if mbox.holds_several(directory / name) else single).add(name)
-    if _CONTAINER_SUFFIX.search(directory.name):
+    if CONTAINER_SUFFIX.search(directory.name):
         return named | single | several
     # Among many files of one message, one that seems to hold several only quotes them.
     return named if len(single) > max(MANY_FILES, len(several)) else named | several
 
 
-def _starts_like_mbox(path: str) -> bool:
+def _start_of(path: str) -> bytes | None:
     try:
-        start, _ = read_start(path, length=mbox.OVERLAP)
+        return read_start(path, length=mbox.LOOK_AHEAD)[0]
     except OSError:
-        return False  # It is counted as unreadable later.
-    return not start.strip() or mbox.starts_with_separator(start)
+        return None  # It is counted as unreadable later.

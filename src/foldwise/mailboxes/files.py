@@ -30,8 +30,21 @@ def read_start(path: str, offset: int = 0, length: int = READ_BYTES) -> tuple[by
         os.close(descriptor)
 
 
-def walk(root: Path, skip: tuple[str, ...] = ()) -> Iterator[tuple[Path, list[str]]]:
-    """Each directory once, however links lead back to it, with its files' names, in order."""
+def flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def walk(
+    root: Path, skip: tuple[str, ...] = (), links: list[Path] | None = None
+) -> Iterator[tuple[Path, list[str]]]:
+    """Each directory once, however links lead back to it, with its files' names, in order.
+
+    Every link to a directory is added to `links`.
+    """
     seen = set()
     pending = [root]
     while pending:
@@ -49,6 +62,8 @@ def walk(root: Path, skip: tuple[str, ...] = ()) -> Iterator[tuple[Path, list[st
             if item.is_dir() and item.name not in skip and item.name != "lost+found":
                 # Links go last, so that a folder is known by its real name and not by an alias.
                 pending.insert(0 if item.is_symlink() else len(pending), Path(item.path))
+                if links is not None and item.is_symlink():
+                    links.append(Path(item.path))
         yield directory, [item.name for item in found if item.is_file()]
 
 

@@ -44,6 +44,7 @@ _NAMES = {
     Role.ALL: """all mail, alle nachrichten, alle e mails, tous les messages, tutti i messaggi,
         todos os e mails, todo o correio, alle berichten, alla mail, вся почта, すべてのメール, 所有邮件,
         所有郵件, 전체보관함""",
+    Role.VIEW: "search results, mfolder, vfolder, mairix, suchergebnisse",  # Even while they are empty.
     Role.SNOOZED: "snoozed, zurückgestellt, pospuestos, posticipati, adiados, gesnoozed, отложенные",
 }
 _MONTHS = (

@@ -8,7 +8,7 @@ from foldwise.mailboxes import mbox
 from foldwise.mailboxes.file_tree import FileTree
 from foldwise.mailboxes.files import failing_as, read_start, typed_path, walk
 from foldwise.mailboxes.maildir import Maildir
-from foldwise.mailboxes.maildir_names import SUBDIRECTORIES, find_folders
+from foldwise.mailboxes.maildir_folders import SUBDIRECTORIES, MaildirFolders
 from foldwise.mailboxes.protocol import MailboxError, Role, Source
 from foldwise.mailboxes.roles import role_of
 
@@ -19,7 +19,7 @@ def open_source(path: Path | str) -> Source:
         if not path.exists():
             raise FoldwiseError(f"{path} does not exist.")
         if path.is_dir():
-            if _is_maildir(path, (folders := find_folders(path)).values()):
+            if _is_maildir(path, (folders := MaildirFolders(path).paths).values()):
                 _refuse_accounts(path, folders)
                 return Maildir(path)
         elif not path.is_file() or not mbox.starts_with_separator(read_start(str(path))[0]):

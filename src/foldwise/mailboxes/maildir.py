@@ -1,4 +1,4 @@
-"""A Maildir, in the Maildir++ layout or nested as mbsync writes it. A move is one rename."""
+"""A Maildir, in any layout. A move is one rename."""
 
 import os
 import time
@@ -7,19 +7,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from foldwise.mailboxes import maildir_names as names
-from foldwise.mailboxes.files import failing_as, read_start, readable_name
+from foldwise.mailboxes.files import failing_as, flush, read_start, readable_name
+from foldwise.mailboxes.maildir_folders import SUBDIRECTORIES, MaildirFolders, is_maildir_folder, sample_of
 from foldwise.mailboxes.mirrors import Mirror, find_mirror
 from foldwise.mailboxes.protocol import (
     Entry,
     Fetched,
     Folder,
     FolderMissing,
+    FolderUnavailable,
     MailboxError,
     MessageGone,
     MoveRefused,
     Role,
 )
-from foldwise.mailboxes.roles import role_of
+from foldwise.mailboxes.views import holds_results
 
 CLOCK_TICK = 2.0  # Seconds. The coarsest file systems give changes this close the same time.
 ATTEMPTS = 4  # A mail client may rename a file between our listing it and our using it.
@@ -41,7 +43,8 @@ class Maildir:
     def folders(self) -> list[Folder]:
         self._find_folders()
         self._listings.clear()
-        return [Folder(name, role_of(name), _version(path)) for name, path in self._paths.items()]
+        roles = self._folders.roles
+        return [Folder(name, roles[name], _version(path)) for name, path in self._folders.paths.items()]
 
     def entries(self, folder: str) -> list[Entry]:
         return [
@@ -77,7 +80,7 @@ class Maildir:
     def obstacle(self) -> str | None:
         inbox = self._inbox()
         if inbox is None:
-            return f"The Maildir {self._root} has no inbox."
+            return f"The Maildir {self._root} has no inbox. If it holds several accounts, add each by itself."
         if not all(os.access(path, os.W_OK) for path in (inbox / "new", inbox / "cur") if path.exists()):
             return f"The inbox of the Maildir {self._root} is read-only."
         if not self._allow_moves and (mirror := self.mirror()):
@@ -85,16 +88,13 @@ class Maildir:
         return None
 
     def mirror(self) -> Mirror | None:
-        return find_mirror(self._root, self._paths.values())
-
-    def move(self, folder: str, key: str, target: str) -> str | None:
-        outcome = self.move_many(folder, [key], target)[key]
-        if isinstance(outcome, MoveRefused):
-            raise outcome
-        return outcome
+        filenames = [item.name for sample in self._folders.samples.values() for item in sample]
+        return find_mirror(self._root, self._folders.paths.values(), filenames)
 
     def move_many(self, folder: str, keys: Sequence[str], target: str) -> dict[str, str | MoveRefused | None]:
-        self._path(target)
+        # A search may have filled it since the folders were listed.
+        if holds_results(sample_of(self._path(target))) and self._folders.roles[target] is not Role.INBOX:
+            raise MoveRefused(f"{target} holds the results of a search, and the next search would empty it.")
         outcomes: dict[str, str | MoveRefused | None] = {}
         filled, emptied = set(), set()
         for key in dict.fromkeys(keys):
@@ -109,7 +109,7 @@ class Maildir:
                 emptied.add(old.parent)
         with failing_as(MailboxError, f"write the move to {target} to disk"):
             for directory in (*filled, *emptied):  # In this order a power cut loses nothing.
-                _flush(directory)
+                flush(directory)
         return outcomes
 
     def finish_move(self, folder: str, key: str, target: str, copy: str) -> None:
@@ -117,12 +117,12 @@ class Maildir:
 
     def create_folder(self, name: str) -> None:
         self._find_folders()
-        if name in self._paths:
+        if name in self._folders.paths:
             return
-        path = names.new_folder_path(self._root, name, self._paths)
+        path = self._folders.path_for_new(name)
         with failing_as(MailboxError, f"create the folder {name}"):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for subdirectory in names.SUBDIRECTORIES:
+            for subdirectory in SUBDIRECTORIES:
                 (path / subdirectory).mkdir(mode=0o700, exist_ok=True)
 
     def deliver(self, raw: bytes) -> None:
@@ -131,16 +131,16 @@ class Maildir:
             raise FolderMissing("INBOX")
         draft = inbox / "tmp" / names.fresh_name(time.time())
         with failing_as(MailboxError, "deliver the message"):
-            for subdirectory in names.SUBDIRECTORIES:
+            for subdirectory in SUBDIRECTORIES:
                 (inbox / subdirectory).mkdir(mode=0o700, exist_ok=True)
             try:
                 draft.touch(mode=0o600, exist_ok=False)
                 draft.write_bytes(raw)
-                _flush(draft)
+                flush(draft)
                 draft.rename(inbox / "new" / draft.name)
             finally:
                 draft.unlink(missing_ok=True)
-            _flush(inbox / "new")
+            flush(inbox / "new")
 
     def _rename(self, folder: str, key: str, target: str) -> tuple[Path, Path]:
         file = self._listings.get(folder, {}).get(key)
@@ -153,6 +153,7 @@ class Maildir:
             try:
                 new = destination / old.parent.name / names.moved_name(old, destination)
                 new.parent.mkdir(mode=0o700, exist_ok=True)  # Copying tools drop an empty new/ or cur/.
+                _anchor(old)
                 return old, old.rename(new)
             except FileNotFoundError:
                 file = None
@@ -160,29 +161,35 @@ class Maildir:
 
     def _find_folders(self) -> None:
         with failing_as(MailboxError, "read the Maildir"):
-            self._paths = names.find_folders(self._root)
-        if not self._paths:  # An unmounted disk must not look like a mailbox that was emptied.
-            raise MailboxError(f"There is no Maildir at {self._root}: no folder there holds cur and new.")
+            self._folders = MaildirFolders(self._root)
+        if not self._folders.paths:  # An unmounted disk must not look like a mailbox that was emptied.
+            raise MailboxError(
+                f"There is no Maildir at {self._root}: no folder there holds cur and new. "
+                "If it is on a drive, mount that. If it has moved, run `foldwise add NAME NEW_PLACE`."
+            )
 
     def _path(self, folder: str) -> Path:
-        if folder not in self._paths or not names.is_maildir_folder(self._paths[folder]):
+        if folder not in self._folders.paths or not is_maildir_folder(self._folders.paths[folder]):
             self._find_folders()
-        if folder not in self._paths:
+        if folder not in self._folders.paths:
             raise FolderMissing(folder)
-        return self._paths[folder]
+        return self._folders.paths[folder]
 
     def _inbox(self) -> Path | None:
-        return next((path for name, path in self._paths.items() if role_of(name) is Role.INBOX), None)
+        roles = self._folders.roles
+        return next((path for name, path in self._folders.paths.items() if roles[name] is Role.INBOX), None)
 
     def _list(self, folder: str) -> dict[str, _File]:
         """A listing can skip a file that is being renamed, so it is repeated until the folder holds still."""
-        with failing_as(MailboxError, f"read the folder {folder}"):
+        try:
             for _ in range(ATTEMPTS):
                 path = self._path(folder)
                 before = _change_times(path)
                 listing = _list_once(path)
                 if _change_times(path) == before:
                     break
+        except OSError as error:
+            raise FolderUnavailable(folder, f"{error.strerror}.") from error
         self._listings[folder] = listing
         return listing
 
@@ -222,9 +229,9 @@ def _version(folder: Path) -> str | None:
     return "-".join(map(str, changes))
 
 
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def _anchor(link: Path) -> None:
+    """A relative link would lead nowhere from another folder. At every moment the message has one name."""
+    if link.is_symlink() and not link.readlink().is_absolute():
+        draft = link.with_name(f".{names.fresh_name(0)}")
+        draft.symlink_to(link.resolve(strict=True))
+        draft.replace(link)

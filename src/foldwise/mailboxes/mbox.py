@@ -14,13 +14,20 @@ from foldwise.mailboxes.files import read_start
 from foldwise.mailboxes.gmail_labels import folders_of
 
 BLOCK_BYTES = 1 << 20
-OVERLAP = 1024  # Longer than a separator and the field name after it.
+LOOK_AHEAD = 8192  # Enough for a separator and the first headers after it.
 
-# Not every writer escapes "From " in a body, so a separator has a date, or nothing, and a field follows.
-_SEPARATOR = re.compile(
-    rb"\nFrom (?:[^\n]{0,300}?(\w{3} +\w{1,3} +\w{1,3} +\d?\d:\d\d[^\r\n]{0,40})|\S{0,300} ?)\r?\n"
-    rb"(?=[!-9;-~]{1,100}:|>From )"
+# A field follows, perhaps after empty lines and further separators that an exporter left.
+_FROM_LINE = re.compile(
+    rb"\nFrom ([^\r\n]{0,400})\r?\n((?:(?:>*From [^\n]{0,400}|\r?)\n){0,4})(?=[!-9;-~]{1,100}:)"
 )
+_DATE = re.compile(
+    rb"(?:\b[A-Z][a-z]{2} +[A-Z][a-z]{2} +\d\d? +\d?\d:\d\d(?::\d\d)?(?: +[A-Z+-][A-Z\d+]{1,8})? +\d{4}"
+    rb"|\b\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d)(?: +[+-]\d{4})?"
+)
+_ENVELOPE = re.compile(rb"\s*(?:$|- |-$|\S+@\S|MAILER-DAEMON)")
+_GIT_PATCH = b" Mon Sep 17 00:00:00 2001"  # Every patch that git writes starts so.
+_MAIL_FIELD = re.compile(rb"\n(from|date|subject|message-id|received|return-path|mime-version|content-type):")
+_EMPTY_LINE = re.compile(rb"\n\r?\n")
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
 _STORE_FIELDS = Fields("x-gmail-labels", "x-mozilla-status", "x-mozilla-status2", "x-status", "x-imap")
 _HAS_STORE_FIELD = re.compile(rb"(?i)\nx-(?:gmail-l|mozilla-s|status|imap)")
@@ -35,7 +42,7 @@ class Stored(NamedTuple):
 
 
 def starts_with_separator(start: bytes) -> bool:
-    return bool(_SEPARATOR.match(b"\n" + start.removeprefix(b"\xef\xbb\xbf").lstrip()))
+    return bool(_FROM_LINE.match(b"\n" + start.removeprefix(b"\xef\xbb\xbf").lstrip()))
 
 
 def holds_several(path: Path) -> bool:
@@ -68,20 +75,45 @@ def read(path: str, stored: Stored) -> bytes:
 
 
 def _separators(path: Path) -> Iterator[tuple[int, int, float | None]]:
-    """Where each separator line starts and ends, and its time."""
+    """Where each separator starts and ends, and its time."""
     with path.open("rb") as file:
         if file.read(3) != b"\xef\xbb\xbf":
             file.seek(0)
-        window, window_at, reached = b"\n", file.tell() - 1, -1
-        while block := file.read(BLOCK_BYTES):
+        window, window_at, reached, first = b"\n", file.tell() - 1, -1, None
+        while True:
+            block = file.read(BLOCK_BYTES)
             window += block
-            for match in _SEPARATOR.finditer(window):
-                if window_at + match.end() > reached:
-                    reached = window_at + match.end()
-                    time = parse_time((match[1] or b"").decode(errors="ignore"))
-                    yield window_at + match.start() + 1, reached, time
-            window_at += max(0, len(window) - OVERLAP)
-            window = window[-OVERLAP:]
+            decided = max(0, len(window) - LOOK_AHEAD) if block else len(window)
+            for match in _FROM_LINE.finditer(window, max(0, reached - window_at)):
+                if match.start() >= decided:
+                    break
+                since = reached - window_at
+                if first and since >= 0 and not _EMPTY_LINE.search(window, since - 1, match.start() + 1):
+                    continue  # Among the headers of the message before.
+                if first is None or _separates(match, first):
+                    first, reached = first or match[1] or b" ", window_at + match.end()
+                    date = _DATE.search(match[1])
+                    yield (
+                        window_at + match.start() + 1,
+                        reached,
+                        parse_time(date[0].decode()) if date else None,
+                    )
+            if not block:
+                return
+            window_at, window = window_at + decided, window[decided:]
+
+
+def _separates(match: re.Match[bytes], first: bytes) -> bool:
+    """Not every writer escapes "From " in a body. `first` is what followed it on the file's first line."""
+    line, dated = match[1], _DATE.search(match[1])
+    if _GIT_PATCH in line and _GIT_PATCH not in first:
+        return False
+    if (dated or line.strip() == first.strip()) and not match[2]:
+        return True
+    if not dated and _DATE.search(first) and not _ENVELOPE.match(line):
+        return False
+    head = _EMPTY_LINE.split(match.string[match.end() - 1 : match.start() + LOOK_AHEAD], 1)[0]
+    return len(set(_MAIL_FIELD.findall(head.lower()))) > 1
 
 
 def _store_fields(raw: bytes) -> dict[str, str]:

@@ -11,6 +11,8 @@ _YEAR = r"(?:19[89]\d|20[0-5]\d)"
 _TOKEN = re.compile(r"(?i)(?<![a-z])(?:[QTH][1-4]|W\d\d?|FY\d\d)(?!\d)|\d+[年月日년월]?|[^\W\d_]+")
 _YEAR_TOKEN = re.compile(rf"({_YEAR})(?:[年년]|(0[1-9]|1[0-2])(?:[0-3]\d)?)?|fy(\d\d)")
 _PART_TOKEN = re.compile(r"([qth])([1-4])|(\d\d?)[月월]?|w\d\d?|\d\d?日")
+_FIRST_WORD = re.compile(r"(?P<word>[^ _-]+)[ _-]+(?P<rest>.+)")
+_LAST_WORD = re.compile(r"(?P<rest>.*[^ _-])[ _-]+(?P<word>[^ _-]+)")
 _GAP = " ._-–—,:;'’()[]"
 
 
@@ -82,8 +84,19 @@ def _date_words(level: str) -> list[str]:
 def _without_date(level: str) -> str:
     start, end = _find_date(level)
     if start == end:
-        return level
+        return _without_age(level)
     return f"{level[:start].rstrip(_GAP)} {level[end:].lstrip(_GAP)}".strip()
+
+
+def _without_age(level: str) -> str:
+    """
+    >>> [_without_age(level) for level in ("Old Bills", "Bills (archive)", "archive.org")]
+    ['Bills', 'Bills', 'archive.org']
+    """
+    for pattern in (_FIRST_WORD, _LAST_WORD):
+        if (found := pattern.fullmatch(level)) and bare_words(found["word"]) in ARCHIVE_WORDS:
+            return found["rest"]
+    return level
 
 
 def _find_date(level: str) -> tuple[int, int]:

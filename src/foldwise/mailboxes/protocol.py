@@ -90,11 +90,8 @@ class Mailbox(Source, Protocol):
     def obstacle(self) -> str | None:
         """Why mail cannot be moved safely here, or None if it can."""
 
-    def move(self, folder: str, key: str, target: str) -> str | None:
-        """Keeps bytes, flags and date. Gives the new key, if the store tells it."""
-
     def move_many(self, folder: str, keys: Sequence[str], target: str) -> dict[str, str | MoveRefused | None]:
-        """For each key, what `move` would give or raise.
+        """Keeps bytes, flags and dates. Gives each its new key, None if that is untold, or its refusal.
 
         Raises `MoveRefused` only if nothing at all was moved, and `MailboxError` if that is unknown.
         """
