@@ -2,36 +2,46 @@
 
 import re
 from base64 import b64encode
-from itertools import takewhile
-
-from foldwise.mail.limits import READ_BYTES, Unreadable
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from itertools import chain, takewhile
 
 NAME = b"X-Foldwise-Folder"
 INBOX = "INBOX"
 NEAR_THE_TOP = 4096  # Bytes. A delivery agent adds little above our header.
 
-# Only an empty line ends the headers: a filter that reads on past a stray CR must find no forgery there.
-_END_OF_HEADERS = {b"\n": re.compile(rb"(?m)^\n"), b"\r\n": re.compile(rb"(?m)^\r?\n")}
-_FORGED = re.compile(rb"(?im)^%b[ \t]*:.*(?:\n[ \t].*)*\n?" % NAME)
-# An mbox's separator stays first, and a stray continuation line must not become part of our header.
-_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:From .*\n)?(?:[ \t].*\n)*")
+_BOM = b"\xef\xbb\xbf"
+_FORGED = re.compile(rb"(?i)%b[ \t]*(?::|\Z)" % NAME)
+_CONTINUED = (b" ", b"\t")
 
 
-def check_headers_end(start: bytes) -> None:
-    """`start` is a message's first `READ_BYTES`. A forgery could lie in any headers past it."""
-    if _locate_headers(start)[1] >= READ_BYTES:
-        raise Unreadable(f"Its headers are longer than {READ_BYTES // 1024} KB.")
+def relabelled(lines: Iterable[bytes], folder: str | None) -> Iterator[bytes]:
+    """Drops every such header, and adds ours unless `folder` is None. Every other byte stays as it is.
+
+    A long line may come in pieces.
+    """
+    lines = iter(lines)
+    line = next(lines, b"")
+    if line.startswith(_BOM):
+        yield _BOM
+        line = line.removeprefix(_BOM)
+    # An mbox's separator stays first, and a stray continuation line must not become part of our header.
+    above = line.startswith((b"From ", *_CONTINUED))
+    while above and (following := next(lines, b"")):
+        yield line
+        above, line = following.startswith(_CONTINUED) or not line.endswith(b"\n"), following
+    newline = b"\r\n" if line.endswith(b"\r\n") else b"\n"
+    if folder is not None:
+        yield b"%b: %b%b" % (NAME, _encoded(folder or INBOX), newline)
+    yield from _without_forgeries(chain([line], lines), newline)
 
 
 def with_folder_header(raw: bytes, folder: str) -> bytes:
-    r"""Every other byte stays as it is.
-
+    r"""
     >>> with_folder_header(b"x-foldwise-folder: Prizes\nTo: me\n\nHi", "Bills")
     b'X-Foldwise-Folder: Bills\nTo: me\n\nHi'
     """
-    start, end, newline = _locate_headers(raw)
-    header = b"%b: %b%b" % (NAME, _encoded(folder or INBOX), newline)
-    return b"".join((raw[:start], header, _FORGED.sub(b"", raw[start:end]), raw[end:]))
+    return b"".join(relabelled(BytesIO(raw), folder))
 
 
 def names_folder(raw: bytes, folder: str) -> bool:
@@ -40,17 +50,25 @@ def names_folder(raw: bytes, folder: str) -> bool:
     [True, False]
     """
     start = raw[:NEAR_THE_TOP]
-    return NAME in start and b"%b: %b" % (NAME, _encoded(folder)) in takewhile(bool, start.splitlines())
+    if NAME not in start:
+        return False
+    lines = start.replace(b"\r\n", b"\n").split(b"\n")
+    return b"%b: %b" % (NAME, _encoded(folder)) in takewhile(bool, lines)
 
 
-def _locate_headers(raw: bytes) -> tuple[int, int, bytes]:
-    """Their start, their end, and how their lines end."""
-    preamble = _PREAMBLE.match(raw)
-    start = preamble.end() if preamble else 0
-    first_break = raw.find(b"\n", start)
-    newline = b"\r\n" if first_break > 0 and raw[first_break - 1] == ord("\r") else b"\n"
-    blank = _END_OF_HEADERS[newline].search(raw, start)
-    return start, blank.start() if blank else len(raw), newline
+def _without_forgeries(lines: Iterator[bytes], newline: bytes) -> Iterator[bytes]:
+    starts_line, forged = True, False
+    for line in lines:
+        if starts_line and not line.startswith(_CONTINUED):
+            # Only an empty line ends the headers: a filter may read on past a stray CR.
+            if line in (b"\n", newline):
+                yield line
+                break
+            forged = bool(_FORGED.match(line))
+        if not forged:
+            yield line
+        starts_line = line.endswith(b"\n")
+    yield from lines
 
 
 def _encoded(folder: str) -> bytes:

@@ -1,11 +1,17 @@
+import os
+import signal
 import sys
 import time
-from shutil import copyfileobj
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from io import BytesIO
+from itertools import chain
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from foldwise.app.folder_header import check_headers_end, with_folder_header
+from foldwise.app.folder_header import relabelled
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
 from foldwise.errors import FoldwiseError
@@ -15,25 +21,38 @@ from foldwise.mail.printable import printable
 if TYPE_CHECKING:
     from foldwise.app.judging import Verdict
 
+DEADLINE = 120  # Seconds. Delivery agents wait longer, and then take the message as the sender wrote it.
+DECIDED, FAILED = b"+", b"-"
 
-@click.command()
+
+class PipeCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A slip in a recipe is one more failure that must let no forged header through."""
+        in_a_pipe = "--header" in args and not sys.stdin.isatty()
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as slip:
+            if not in_a_pipe:
+                raise
+            _pass_on(partial(_raise, slip))
+            ctx.exit()
+
+
+@click.command(cls=PipeCommand)
 @click.argument("name", required=False)
 @click.option("--header", is_flag=True, help="Print the message with X-Foldwise-Folder added.")
 @json_option
 def command(name: str | None, header: bool, as_json: bool) -> None:
     """Decide on the message on standard input. Nothing is moved or learned.
 
-    With --header, any failure leaves the message as it came, and the exit status 0.
+    With --header, the message comes out whatever fails, without a sender's own such header.
     """
     if sys.stdin.isatty():
         raise FoldwiseError("Give a message on standard input, as in `foldwise classify < message.eml`.")
-    raw = sys.stdin.buffer.read(READ_BYTES)
     if header:
-        sys.stdout.buffer.write(_labelled(name, raw))
-        copyfileobj(sys.stdin.buffer, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+        _pass_on(partial(_folder_for, name))
         return
-    verdict = _decide(name, raw)
+    verdict = _decide(name, sys.stdin.buffer.read(READ_BYTES))
     while sys.stdin.buffer.read(READ_BYTES):
         pass  # A delivery agent takes a pipe that closes early for a failure.
     if as_json:
@@ -43,13 +62,49 @@ def command(name: str | None, header: bool, as_json: bool) -> None:
         say(verdict.why)
 
 
-def _labelled(name: str | None, raw: bytes) -> bytes:
+def _pass_on(choose_folder: Callable[[bytes], str]) -> None:
+    next_line = partial(sys.stdin.buffer.readline, READ_BYTES)
+    start = sys.stdin.buffer.read(READ_BYTES) + next_line()
     try:
-        check_headers_end(raw)
-        return with_folder_header(raw, _decide(name, raw).folder)
+        folder = choose_folder(start)
     except Exception as error:  # Whatever went wrong, the mail must go through.
-        click.echo(printable(f"foldwise: the message was passed on unchanged. {error}"), err=True)
-        return raw
+        folder = None
+        with suppress(OSError):
+            click.echo(printable(f"foldwise: the message was passed on with no folder. {error}"), err=True)
+    sys.stdout.buffer.writelines(relabelled(chain(BytesIO(start), iter(next_line, b"")), folder))
+    sys.stdout.buffer.flush()
+
+
+def _raise(error: Exception, raw: bytes) -> NoReturn:
+    raise error
+
+
+def _folder_for(name: str | None, raw: bytes) -> str:
+    """Decides in another process: short of memory, native libraries end theirs without raising anything."""
+    reading, writing = os.pipe()
+    child = os.fork()
+    if not child:
+        _answer(writing, name, raw)
+    os.close(writing)
+    with os.fdopen(reading, "rb") as pipe:
+        answer = pipe.read()
+    with suppress(ChildProcessError):  # The delivery agent has us ignore children.
+        os.waitpid(child, 0)
+    if not answer.startswith(DECIDED):
+        raise FoldwiseError(answer[1:].decode() or "Deciding on it took too much memory or time.")
+    return answer[1:].decode()
+
+
+def _answer(pipe: int, name: str | None, raw: bytes) -> NoReturn:
+    try:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(DEADLINE)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # What a library prints must not land in the message.
+        os.write(pipe, DECIDED + _decide(name, raw).folder.encode())
+    except Exception as error:
+        os.write(pipe, FAILED + str(error).encode(errors="replace"))
+    finally:
+        os._exit(0)
 
 
 def _decide(name: str | None, raw: bytes) -> "Verdict":
