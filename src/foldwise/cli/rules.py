@@ -1,7 +1,7 @@
 import click
 
 from foldwise.app.accounts import choose_name, open_account
-from foldwise.app.rules import add_rule, describe_rule, drop_rule
+from foldwise.app.rules import Added, add_rules, describe_rule, drop_rule, rule_trouble
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
 from foldwise.errors import FoldwiseError
@@ -38,15 +38,27 @@ def command(
             "A rule takes one of --sender, --list and --subject, and one of --to and --leave."
         )
     with open_account(choose_name(name)) as account:
-        for field, pattern in given:
-            add_rule(account, field, pattern, folder or LEAVE)
+        added = [new for field, typed in given for new in add_rules(account, field, typed, folder or LEAVE)]
         if drop is not None:
             drop_rule(account, drop)
-        rules = list(enumerate(account.profile.rules, 1))
+        rules = [(rule, rule_trouble(account, rule)) for rule in account.profile.rules]
     if as_json:
-        print_json({"rules": [{"number": number} | rule._asdict() for number, rule in rules]})
-    elif not rules:
+        listed = [
+            {"number": number} | rule._asdict() | {"trouble": trouble}
+            for number, (rule, trouble) in enumerate(rules, 1)
+        ]
+        print_json({"rules": listed, "added": [_as_json(new) for new in added]})
+        return
+    for new in added:
+        say(" ".join(new.notes))
+    if not rules:
         say("No rules. Add one like this: foldwise rules --sender bank.example --leave")
-    else:
-        for number, rule in rules:
-            say(f"{number:>3}  {describe_rule(rule)}")
+    for number, (rule, trouble) in enumerate(rules, 1):
+        say(f"{number:>3}  {describe_rule(rule)}")
+        if trouble:
+            say(f"     {trouble}")
+
+
+def _as_json(new: Added) -> dict[str, object]:
+    replaced = new.replaced._asdict() if new.replaced else None
+    return new.rule._asdict() | {"matches": new.matches, "replaced": replaced, "notes": new.notes}
