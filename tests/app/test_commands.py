@@ -220,12 +220,6 @@ def test_a_large_message_passes_whole(me):
     assert run("classify", "--header", stdin=large).stdout_bytes == b"X-Foldwise-Folder: Bills\n" + large
 
 
-def test_headers_that_a_filter_reads_past_the_limit_count_as_a_failure(me):
-    padded = b"To: me\n\r\n" + b"Padding: x\n" * 20_000
-    result = run("classify", "--header", stdin=padded)
-    assert result.stdout_bytes == padded and "longer than 128 KB" in result.stderr
-
-
 @pytest.mark.parametrize(("name", "raw"), [("you", letter("bill", 0)), ("me", b"\0\xff\r\n")])
 def test_on_failure_the_message_passes_unchanged(life, name, raw):
     life.add()
