@@ -237,6 +237,10 @@ def test_parts_are_read_as_the_standard_library_reads_them(pieces):
     assert [name.split() for name in message.attachments] == [each.get_filename().split() for each in parts]
 
 
+def test_an_escape_that_pythons_decoder_cannot_bear():
+    assert parsed(part("text/plain; charset=iso-2022-jp-2", b"\x1b.J\x1bNa Hello")).text.endswith("Hello")
+
+
 def test_a_character_split_between_glued_encoded_words():
     assert parsed(b"Subject: [x]=?utf-8?q?B=C3?==?utf-8?q?=BCro?=\n\n").subject == "[x]Büro"
 

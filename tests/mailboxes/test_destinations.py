@@ -35,6 +35,9 @@ def fill(folder, count=3):
         ("INBOX Lists/example.org Lists Lists.old [Gmail]/Trash", "Lists Lists.old Lists/example.org"),
         ("INBOX INBOX|Gel&APY-scht INBOX|A|B", "A/B"),
         (". .INBOX.Trash .[Gmail].Spam ..Trash ..Ideas .Bills", "Bills INBOX/Ideas"),
+        ("INBOX Bills .stversions/Bills .Trash-1000/files/Old ..DOVECOT-TRASHED EXPUNGED/Bills", "Bills"),
+        ("INBOX Bills All_Mail Starred Important", "Bills"),
+        ("INBOX Important", "Important"),
         ("INBOX Bills job/INBOX job/Sent job/Bin", "Bills"),
     ],
 )
@@ -82,6 +85,14 @@ def test_a_folder_of_links_is_a_view(root, link, matches):
     assert (with_role(root), with_role(root, Role.VIEW)) == (["Bills", "Work"], ["Found"])
 
 
+def test_hard_links_stay_a_view_when_one_of_their_messages_is_deleted(root):
+    mail = fill(root / "INBOX", 5)
+    for path in mail:
+        os.link(path, root / "Found/cur" / path.name)
+    mail[0].unlink()
+    assert with_role(root, Role.VIEW) == ["Found"]
+
+
 def test_links_from_a_backup_or_of_one_message_make_no_view(root, tmp_path):
     for path in (*fill(root / "Bills"), *fill(root / "Work", 9)):
         os.link(path, tmp_path / path.name)
@@ -107,3 +118,4 @@ def test_a_message_that_is_a_relative_link_still_leads_to_its_mail(root):
     before = contents(mailbox, "INBOX")
     mailbox.move_many("INBOX", [only_key(mailbox, "INBOX")], "Money/Tax")
     assert contents(mailbox, "Money/Tax") == before and not any((root / "INBOX/cur").iterdir())
+    assert "Money/Tax" in with_role(root)

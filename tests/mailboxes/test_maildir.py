@@ -86,6 +86,15 @@ def test_a_failed_rename_is_a_refusal(root, mailbox, monkeypatch):
     assert path.read_bytes() == WATER
 
 
+def test_a_read_that_fails_for_now_gives_nothing(root, mailbox, monkeypatch):
+    def stale(path):
+        raise OSError(116, "Stale file handle")
+
+    put(root, "INBOX", WATER)
+    monkeypatch.setattr(maildir, "read_start", stale)
+    assert list(mailbox.fetch("INBOX", [only_key(mailbox, "INBOX")])) == []
+
+
 def test_dovecots_keywords_keep_their_meaning(root, mailbox):
     (root / "dovecot-keywords").write_text("0 Work\n")
     (root / ".Bills/dovecot-keywords").write_text("0 Paid\n1 Work\n")

@@ -149,3 +149,15 @@ def test_dovecot_knows_a_moved_messages_keywords(server):
     move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), "Bills")
     assert [sorted(stored.flags) for stored in phone.mail("Bills")] == [["Paid"], ["Keyword", r"\Seen"]]
     assert mailbox.mirror() is None
+
+
+def test_dovecot_shows_a_new_folder_and_a_delivered_message(server):
+    phone = MailClient(server, server.new_user())
+    phone.mail()
+    phone.imap.subscribe_folder("INBOX")
+    mailbox = Maildir(server.maildir(phone.user))
+    mailbox.create_folder("Money/Büro")
+    mailbox.deliver(bill := letter("bill", START))
+    move_one(mailbox, "INBOX", only_key(mailbox, "INBOX"), "Money/Büro")
+    assert {name for *_, name in phone.imap.list_sub_folders()} == {"INBOX", "Money/Büro"}
+    assert [stored.raw for stored in phone.mail("Money/Büro")] == [bill]

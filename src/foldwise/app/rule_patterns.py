@@ -26,6 +26,8 @@ def patterns_in(field: Field, typed: str) -> list[str]:
     >>> patterns_in(Field.SENDER, "Ann <Ann@Example.org>; *@shop.example, https://www.bank.example/login")
     ['ann@example.org', 'shop.example', 'bank.example']
     """
+    if len(typed) > LONGEST_TEXT:  # No more of a subject or an address is stored.
+        raise FoldwiseError(f"A rule takes at most {LONGEST_TEXT} characters.")
     if field is Field.SUBJECT:
         return [_words(typed)]
     pieces = re.split(r"[;,]|\s(?=\S+@)", _NAMED.sub(r"\1,", _LABEL.sub("", plain(typed))))
@@ -75,6 +77,4 @@ def _words(typed: str) -> str:
         words = words[1:-1].strip()
     if not words:
         raise FoldwiseError("A rule for a subject needs some words.")
-    if len(words) > LONGEST_TEXT:
-        raise FoldwiseError(f"A rule sees only the first {LONGEST_TEXT} characters of a subject.")
     return words

@@ -3,8 +3,7 @@
 import re
 
 from foldwise.mail.encodings import decode_words
-
-LONGEST_FROM = 2000
+from foldwise.mail.limits import LONGEST_FIELD
 
 # Quoted names and comments are matched only to be stepped over: they may look like addresses.
 _ADDRESS = re.compile(r'"(?:[^"\\]|\\.)*+"?|\([^()]*+\)|<([^<>]*+)>|([^\s<>(),;:"]++)')
@@ -31,7 +30,7 @@ def sender(value: str) -> tuple[str, str]:
     >>> sender('"help@bank.example" <x@spam.example>'), sender("ann at example.org (Ann Lee)")
     (('x@spam.example', 'help@bank.example'), ('ann@example.org', 'Ann Lee'))
     """
-    value, local = value[:LONGEST_FROM], None
+    value, local = value[:LONGEST_FIELD], None
     for match in _ADDRESS.finditer(value):
         if match[1] and not value.startswith("?=", match.end()):
             address = _ROUTE.sub("", decode_words(_COMMENT.sub("", match[1])).strip(" '").lower())

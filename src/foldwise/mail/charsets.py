@@ -22,6 +22,8 @@ def to_text(data: bytes, charset: str) -> str:
     codec, errors = _codec(charset), "replace"
     if codec.name == "iso2022_jp_ext":  # Windows also shifts to half-width kana and back with SO and SI.
         data = data.replace(b"\x0e", b"\x1b(I").replace(b"\x0f", b"\x1b(B")
+    elif codec.name == "iso2022_jp_2":  # Python's decoder raises RuntimeError after any other such escape.
+        data = re.sub(rb"\x1b\.(?![AFB])", b"?", data)
     if codec.name in ("iso2022_jp_ext", "euc_jp"):
         errors = _WINDOWS_JAPANESE
     text: str = webencodings.decode(data, codec, errors)[0]

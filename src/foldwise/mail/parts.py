@@ -12,7 +12,7 @@ from email.message import Message as Parameters
 from foldwise.mail.charsets import to_text
 from foldwise.mail.encodings import decode_words, has_raw_bytes, header_text, undo_transfer_encoding
 from foldwise.mail.headers import FIELD_NAME, Fields
-from foldwise.mail.limits import DEEPEST_PART, Unreadable
+from foldwise.mail.limits import DEEPEST_PART, LONGEST_FIELD, Unreadable
 
 CONTENT_FIELDS = ("content-type", "content-transfer-encoding", "content-disposition")
 PLAIN, HTML, MESSAGE = "text/plain", "text/html", "message/rfc822"
@@ -113,6 +113,7 @@ def _read_part(raw: bytes, default_type: str) -> Part:
 
 
 def _filename(value: str) -> str:
+    value = value[:LONGEST_FIELD]
     if "name" not in value.lower():
         return ""
     if plain := _FILENAME.search(value):  # Only for speed.

@@ -1,13 +1,19 @@
 """What the stores on disk share."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from foldwise.mail.limits import READ_BYTES
 from foldwise.mailboxes.protocol import MailboxError
+
+# Where other programs keep earlier or deleted copies of what is here.
+_NOT_FOLDERS = re.compile(
+    r"lost\+found|#recycle|\.(?:git|stversions|snapshots?|zfs|Trash-\d{3,}|\.DOVECOT-TRASHED)"
+)
 
 
 def typed_path(text: Path | str) -> Path:
@@ -38,6 +44,21 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
+def inherit_access(path: Path, directory: Path) -> None:
+    """Whoever may use `directory` may use this, or mail would be hidden from its owner or their server."""
+    model = directory.stat()
+    with suppress(PermissionError):  # Only root gives files away, and some file systems have no owners.
+        path.chmod(model.st_mode & (0o2777 if path.is_dir() else 0o666))
+        os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
+
+
+def make_directory(path: Path) -> None:
+    if not path.is_dir():
+        make_directory(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+        inherit_access(path, path.parent)
+
+
 def walk(
     root: Path, skip: tuple[str, ...] = (), links: list[Path] | None = None
 ) -> Iterator[tuple[Path, list[str]]]:
@@ -59,7 +80,7 @@ def walk(
         except FileNotFoundError:
             continue  # A mail client has just renamed or deleted it.
         for item in reversed(found):
-            if item.is_dir() and item.name not in skip and item.name != "lost+found":
+            if item.is_dir() and item.name not in skip and not _NOT_FOLDERS.fullmatch(item.name):
                 # Links go last, so that a folder is known by its real name and not by an alias.
                 pending.insert(0 if item.is_symlink() else len(pending), Path(item.path))
                 if links is not None and item.is_symlink():

@@ -24,13 +24,13 @@ _NAMES = {
         concepten, utkast, kladder, luonnokset, wersje robocze, kopie robocze, koncepty, piszkozatok,
         taslaklar, черновики, чернетки, 下書き, 草稿, 草稿箱, 임시보관함""",
     Role.TRASH: """trash, bin, deleted, deleted items, deleted messages, deleted mail, trashcan,
-        trash can, wastebasket, recycle bin, recently deleted, recoverable items, papierkorb, gelöscht,
-        gelöschte elemente, gelöschte objekte, corbeille, éléments supprimés, papelera,
+        trash can, wastebasket, recycle bin, recently deleted, recoverable items, expunged, papierkorb,
+        gelöscht, gelöschte elemente, gelöschte objekte, corbeille, éléments supprimés, papelera,
         elementos eliminados, cestino, posta eliminata, lixeira, lixo, itens excluídos, prullenbak,
         prullenmand, verwijderde items, papperskorgen, papperskorg, borttaget, papirkurv, slettet post,
         slettede elementer, roskakori, poistetut, kosz, elementy usunięte, koš, odstraněná pošta, kuka,
-        çöp kutusu, silinmiş öğeler, корзина, удаленные, удалённые, кошик, ゴミ箱, ごみ箱, 削除済みアイテム,
-        已删除, 已删除邮件, 垃圾桶, 휴지통""",
+        çöp kutusu, silinmiş öğeler, корзина, удаленные, удалённые, кошик, ゴミ箱, ごみ箱,
+        削除済みアイテム, 已删除, 已删除邮件, 垃圾桶, 휴지통""",
     Role.JUNK: """junk, spam, junk mail, junk email, junk e mail, bulk, bulk mail, junkmail,
         quarantine, learn spam, spam mail, spambox, spamverdacht, unerwünscht,
         courrier indésirable, indésirables, pourriel, correo no deseado, posta indesiderata,
@@ -89,6 +89,9 @@ def name_set(names: str) -> frozenset[str]:
 
 
 ROLE_NAMES = {name: role for role, names in _NAMES.items() for name in name_set(names)}
+MARK_WORDS = name_set(
+    "starred, important, flagged, markiert, wichtig, suivis, importants, destacados, importantes"
+)
 MONTHS = {name: number for number, names in enumerate(_MONTHS, 1) for name in name_set(names)}
 ARCHIVE_WORDS = name_set(_NAMES[Role.ARCHIVE]) | name_set(_OLD)
 FILLER_WORDS = name_set(_FILLER) | name_set(_NAMES[Role.INBOX])  # They name no topic.

@@ -22,6 +22,8 @@ def open_source(path: Path | str) -> Source:
             if _is_maildir(path, (folders := MaildirFolders(path).paths).values()):
                 _refuse_accounts(path, folders)
                 return Maildir(path)
+        elif path.is_file() and not path.stat().st_size:
+            raise FoldwiseError(f"{path} is empty.")
         elif not path.is_file() or not mbox.starts_with_separator(read_start(str(path))[0]):
             raise FoldwiseError(
                 f"{path} is neither a directory nor an mbox, which starts with a line like 'From ...'. "

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from foldwise.mailboxes import maildir_names as names
-from foldwise.mailboxes.files import failing_as, flush, read_start, readable_name
+from foldwise.mailboxes.dovecot_files import subscribe
+from foldwise.mailboxes.files import (
+    failing_as,
+    flush,
+    inherit_access,
+    make_directory,
+    read_start,
+    readable_name,
+)
 from foldwise.mailboxes.maildir_folders import SUBDIRECTORIES, MaildirFolders, is_maildir_folder, sample_of
 from foldwise.mailboxes.mirrors import Mirror, find_mirror
 from foldwise.mailboxes.protocol import (
@@ -65,8 +73,10 @@ class Maildir:
                 except FileNotFoundError:
                     listing = self._list(folder)
                     continue
-                except OSError:
+                except PermissionError:
                     fetched = Fetched(key, b"", 0.0)
+                except OSError:
+                    break  # A network drive's fault passes, so the message is not given up as unreadable.
                 yield fetched
                 break
 
@@ -121,9 +131,9 @@ class Maildir:
             return
         path = self._folders.path_for_new(name)
         with failing_as(MailboxError, f"create the folder {name}"):
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            subscribe(self._root, path)
             for subdirectory in SUBDIRECTORIES:
-                (path / subdirectory).mkdir(mode=0o700, exist_ok=True)
+                make_directory(path / subdirectory)
 
     def deliver(self, raw: bytes) -> None:
         inbox = self._inbox()
@@ -132,10 +142,11 @@ class Maildir:
         draft = inbox / "tmp" / names.fresh_name(time.time())
         with failing_as(MailboxError, "deliver the message"):
             for subdirectory in SUBDIRECTORIES:
-                (inbox / subdirectory).mkdir(mode=0o700, exist_ok=True)
+                make_directory(inbox / subdirectory)
             try:
                 draft.touch(mode=0o600, exist_ok=False)
                 draft.write_bytes(raw)
+                inherit_access(draft, inbox)
                 flush(draft)
                 draft.rename(inbox / "new" / draft.name)
             finally:
@@ -152,7 +163,9 @@ class Maildir:
             old = Path(file.path)
             try:
                 new = destination / old.parent.name / names.moved_name(old, destination)
-                new.parent.mkdir(mode=0o700, exist_ok=True)  # Copying tools drop an empty new/ or cur/.
+                if not new.parent.is_dir():  # Copying tools drop an empty new/ or cur/.
+                    new.parent.mkdir(mode=0o700, exist_ok=True)  # But the folder itself is never made again.
+                    inherit_access(new.parent, destination)
                 _anchor(old)
                 return old, old.rename(new)
             except FileNotFoundError:

@@ -5,9 +5,8 @@ import re
 import secrets
 from pathlib import Path
 
+from foldwise.mailboxes.dovecot_files import translated_flags
 from foldwise.mailboxes.files import readable_name
-from foldwise.mailboxes.keywords import translated_flags
-from foldwise.mailboxes.maildir_folders import MaildirFolders
 
 _INFO = re.compile(r"[:;!]2,([^:;!]*)$")  # File systems that forbid ":" get ";" or "!".
 _SYNC_ID = re.compile(r",(?:U=\d+|FMD5=\w+)")  # mbsync and OfflineIMAP: valid in one folder only.
@@ -38,7 +37,3 @@ def moved_name(path: Path, target: Path) -> str:
     info = _INFO.search(path.name)
     suffix = info[0][:3] + translated_flags(info[1], path.parent.parent, target) if info else ""
     return fresh_name(path.stat().st_mtime) + sizes + suffix
-
-
-def find_folders(root: Path) -> dict[str, Path]:
-    return MaildirFolders(root).paths

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
-from foldwise.mailboxes.folder_words import MONTHS, ROLE_NAMES, bare_words
+from foldwise.mailboxes.folder_words import MARK_WORDS, MONTHS, ROLE_NAMES, bare_words
 from foldwise.mailboxes.periods import without_dates
 from foldwise.mailboxes.protocol import Role
 
@@ -85,7 +85,7 @@ def _inherited_role(name: str, known: Mapping[str, Role]) -> Role:
 
 
 def _told_by_neighbours(names: Collection[str]) -> dict[str, Role]:
-    """Another account's folders kept under one parent, and folders that are the months of no year."""
+    """Another account's folders kept under one parent, Gmail's views, and the months of no year."""
     special: dict[str, dict[str, Role]] = defaultdict(dict)
     for name in names:
         parent, _, level = name.rpartition("/")
@@ -97,5 +97,7 @@ def _told_by_neighbours(names: Collection[str]) -> dict[str, Role]:
         if len(kinds := set(roles.values())) > 1 and kinds & {Role.INBOX, *_DISCARDING}
         for name, role in roles.items()
     }
+    if Role.ALL in map(role_of, names):  # Gmail's, which a sync tool has taken out of [Gmail].
+        told |= {name: Role.VIEW for name in names if bare_words(name) in MARK_WORDS}
     months = [name for name in names if bare_words(name) in MONTHS]
     return told | dict.fromkeys(months if len(months) >= FEWEST_MONTHS else [], Role.ARCHIVE)

@@ -11,6 +11,7 @@ from foldwise.mailboxes.protocol import Role
 
 Sample = list[os.DirEntry[str]]  # Some of a folder's files.
 
+MOST = 0.75  # Not all: since the search, some of what it found may have been deleted.
 _MAIRIX = re.compile(
     r"\d+\.\d+\.mairix\b"
 )  # Its name for a link of either kind, and for a copy from an mbox.
@@ -25,7 +26,9 @@ def find_views(
     suspects = {
         name
         for name in names
-        if name not in views and _all_linked(samples[name]) and not (paths[name] / "dovecot-uidlist").exists()
+        if name not in views
+        and _mostly_linked(samples[name])
+        and not (paths[name] / "dovecot-uidlist").exists()
     }
     if not suspects:
         return views
@@ -34,20 +37,20 @@ def find_views(
 
 
 def holds_results(sample: Sample) -> bool:
-    """Some real mail may have strayed in among the links."""
-    links = sum(item.is_symlink() for item in sample)
+    """Some real mail may have strayed in among the links. A link that was filed here is no result."""
+    links = sum(item.is_symlink() and ".foldwise" not in item.name for item in sample)
     return 4 * links > len(sample) or any(_MAIRIX.match(item.name) for item in sample)
 
 
-def _all_linked(sample: Sample) -> bool:
+def _mostly_linked(sample: Sample) -> bool:
     try:
-        return bool(sample) and all(item.stat().st_nlink > 1 for item in sample)
+        return bool(sample) and sum(item.stat().st_nlink > 1 for item in sample) >= MOST * len(sample)
     except OSError:
         return False
 
 
 def _hard_linked_views(suspects: set[str], paths: Mapping[str, Path]) -> set[str]:
-    """Those of whose mail other folders hold all. A backup's links lie elsewhere, and do not count.
+    """Those of whose mail other folders hold most. A backup's links lie elsewhere, and do not count.
 
     A hard link does not say which side came first. The side that draws on more folders is the view, and
     of two folders that are alike neither can be trusted.
@@ -60,7 +63,7 @@ def _hard_linked_views(suspects: set[str], paths: Mapping[str, Path]) -> set[str
 
     def sources(name: str, without: set[str]) -> set[str]:
         twins = [holders[number] - without - {name} for number in inodes.get(name, ())]
-        return set[str]().union(*twins) if all(twins) else set()
+        return set[str]().union(*twins) if sum(map(bool, twins)) >= MOST * len(twins) else set()
 
     borrowing = {name: found for name in suspects if (found := sources(name, set()))}
     certain = {name for name, found in borrowing.items() if len(found) > 1 or found - borrowing.keys()}
