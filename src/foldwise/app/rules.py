@@ -26,7 +26,6 @@ _HOLDING_MODES = {
 class Added(NamedTuple):
     rule: Rule
     matches: int  # Of the known mail.
-    replaced: Rule | None
     notes: list[str]  # Sentences for the person: what the rule does, and all that might surprise them.
 
 
@@ -124,7 +123,7 @@ def _added(account: Account, rule: Rule, replaced: Rule | None, known: list[Head
         notes.append(f"It replaces the rule that {describe_rule(replaced)}.")
     if trouble := rule_trouble(account, rule):
         notes.append(trouble)
-    return Added(rule, len(matching), replaced, notes)
+    return Added(rule, len(matching), notes)
 
 
 @lru_cache(maxsize=1024)

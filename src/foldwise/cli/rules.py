@@ -1,10 +1,11 @@
 import click
 
 from foldwise.app.accounts import choose_name, open_account
-from foldwise.app.rules import Added, add_rules, describe_rule, drop_rule, rule_trouble
+from foldwise.app.rules import add_rules, describe_rule, drop_rule, rule_trouble
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
 from foldwise.errors import FoldwiseError
+from foldwise.mail.printable import printable
 from foldwise.sorting.decision import LEAVE
 from foldwise.store.profile import Field
 
@@ -42,23 +43,18 @@ def command(
         if drop is not None:
             drop_rule(account, drop)
         rules = [(rule, rule_trouble(account, rule)) for rule in account.profile.rules]
+    for new in added:
+        click.echo(printable(" ".join(new.notes)), err=as_json)
     if as_json:
         listed = [
-            {"number": number} | rule._asdict() | {"trouble": trouble}
+            {"number": number} | rule._asdict() | ({"trouble": trouble} if trouble else {})
             for number, (rule, trouble) in enumerate(rules, 1)
         ]
-        print_json({"rules": listed, "added": [_as_json(new) for new in added]})
+        print_json({"rules": listed})
         return
-    for new in added:
-        say(" ".join(new.notes))
     if not rules:
         say("No rules. Add one like this: foldwise rules --sender bank.example --leave")
     for number, (rule, trouble) in enumerate(rules, 1):
         say(f"{number:>3}  {describe_rule(rule)}")
         if trouble:
             say(f"     {trouble}")
-
-
-def _as_json(new: Added) -> dict[str, object]:
-    replaced = new.replaced._asdict() if new.replaced else None
-    return new.rule._asdict() | {"matches": new.matches, "replaced": replaced, "notes": new.notes}
