@@ -23,6 +23,7 @@ from foldwise.app.accounts import create_account
 from foldwise.app.sort import sort_inbox
 from foldwise.durations import DAY
 from foldwise.mailboxes.protocol import Entry, Fetched, Folder, Role
+from tests.support.mail import make_maildir
 
 A_DAY = 100
 QUARTER = 91
@@ -120,28 +121,38 @@ def number_of(key):
     return int(key.partition(".")[0])
 
 
+def sort_and_correct(account, mailbox, now):
+    """For each message that was filed, whether that was right."""
+    right = {}
+    for mail, verdict in sort_inbox(account, now).filed:
+        number = int(mail.subject.split()[-1])
+        right[number] = verdict.folder == wanted_in(number)
+        if not right[number]:
+            mailbox.move_many(verdict.folder, [mailbox.key(number)], wanted_in(number))
+    return right
+
+
 def live_quarter(account, mailbox, first_day, deleted):
     """Counts, of the last week's mail, what belonged in a folder, what was filed, and what was misfiled."""
     counts, last_week = Counter(), first_day + QUARTER - 7
     for number in range(first_day * A_DAY, last_week * A_DAY):
         mailbox.put(wanted_in(number), number)
-    sort_inbox(account, arrival(last_week * A_DAY))
+    sort_and_correct(account, mailbox, arrival(last_week * A_DAY))
     for day in range(last_week, first_day + QUARTER):
         numbers = range(day * A_DAY, (day + 1) * A_DAY)
         for number in numbers:
             mailbox.put(INBOX, number)
-        outcome = sort_inbox(account, arrival(numbers.stop))
-        filed = {int(mail.subject.split()[-1]): verdict.folder for mail, verdict in outcome.filed}
-        for number in numbers:
-            found, wanted = filed.get(number, INBOX), wanted_in(number)
-            counts.update(due=wanted != INBOX, filed=found != INBOX, wrong=found not in (INBOX, wanted))
-            if found != wanted:
-                mailbox.move_many(found, [mailbox.key(number)], wanted)
+        right = sort_and_correct(account, mailbox, arrival(numbers.stop))
+        due = [number for number in numbers if wanted_in(number) != INBOX]
+        counts.update(due=len(due), filed=len(right), wrong=len(right) - sum(right.values()))
+        for number in due:
+            if number not in right:
+                mailbox.move_many(INBOX, [mailbox.key(number)], wanted_in(number))
     for number in reversed(range(first_day * A_DAY, (first_day + QUARTER) * A_DAY)):
         if Random(f"fate {number}").random() < deleted:
             mailbox.take(wanted_in(number), number)
     for later in (60, 120):
-        sort_inbox(account, arrival((first_day + QUARTER) * A_DAY) + later)
+        sort_and_correct(account, mailbox, arrival((first_day + QUARTER) * A_DAY) + later)
     return counts
 
 
@@ -153,7 +164,7 @@ def main(years, deleted):
     print("year  in mailbox  stored  read twice  disk MB  peak memory MB  filed  misfiled  CPU s")
     with tempfile.TemporaryDirectory() as home:
         os.environ["FOLDWISE_HOME"] = home
-        with create_account("years", home) as account:
+        with create_account("years", str(make_maildir(f"{home}/unused"))) as account:
             account.mailbox = mailbox = SimulatedMailbox()
             for year in range(years):
                 days = range(4 * year * QUARTER, 4 * (year + 1) * QUARTER, QUARTER)

@@ -15,8 +15,9 @@ from foldwise.mail.parsing import parse_message
 from foldwise.mailboxes.protocol import Role
 from foldwise.outlook.outlines import ERASED
 from foldwise.sorting import snapshot
-from foldwise.sorting.features import THREAD, extract_features
-from foldwise.sorting.words import BODY, SUBJECT, hash_words
+from foldwise.sorting.constants import BODY, SUBJECT, THREAD
+from foldwise.sorting.features import extract_features
+from foldwise.sorting.words import hash_words
 from foldwise.store.database import Database
 from foldwise.store.files import StoreError
 from foldwise.store.migrations import MIGRATIONS
@@ -186,17 +187,16 @@ def test_a_full_account_drops_its_oldest_mail_and_never_reads_it_again(life, mon
     life.person.move("Travel", corrected, "Bills")
     undone = life.filed()
     life.undo()
-    life.account.store.change_profile(lambda profile: profile._replace(history=100))
     wait(life, 300)
     for _ in range(HISTORY * 2):
         life.now += DAY
         life.deliver("bill", folder="Bills", read=True)
-    monkeypatch.setattr(retention, "DEFAULT_HISTORY", 100)
+    monkeypatch.setattr(retention, "KEPT", 100)
     wait(life, 0)
-    assert life.account.store.messages.count() == 100
+    assert life.account.store.messages.count() == 2 * HISTORY  # As many as it was added with.
     assert (life.lesson(corrected), life.mail(undone).pinned) == (("Bills",), True)
     records = life.account.model.sorter().records()
-    assert sum(record.lessons for record in records.values()) == 99
+    assert sum(record.lessons for record in records.values()) == 2 * HISTORY - 1
     assert records["Travel"].lessons > 0  # It has had no mail since, but is not forgotten.
     life.person.mark_read("Travel", life.deliver("trip", folder="Travel"))
     outcome = life.sort()

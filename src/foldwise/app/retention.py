@@ -2,42 +2,55 @@
 
 from collections import Counter
 
-from foldwise.app.accounts import DEFAULT_HISTORY, Account
+from foldwise.app.accounts import Account
 from foldwise.durations import DAY, HOUR, WEEK
 from foldwise.progress import Report, quiet
 from foldwise.store.retention import Retention, Texts
 
 ERASED_AFTER = 30 * DAY
+KEPT = 30_000  # Messages. With more, learning afresh takes `watch` past 150 MB.
 # Forgetting means learning afresh, so it is done in batches: erasing takes in the next week's mail too,
 BATCH = WEEK
 SLACK = 0.05  # and an account grows by this share before it is cut back.
 KEPT_OF_SERIES = 12
-CUT_AT = "retention.cut_at"
+
+# In the account's state.
+FIRST_SIZE, CUT_AT = "retention.first_size", "retention.cut_at"
 SWEEP_AT = "retention.sweep_at"  # Set while the model and the files may still hold what the tables forgot.
 
 
 def forget_old_mail(account: Account, now: float, report: Report = quiet) -> None:
     """Call it after each sync, outside any transaction. If it is cut off, a later call finishes the work."""
     with account.lock():
-        store, profile = account.store, account.profile
+        store = account.store
         retention = Retention(store.db)
         retention.drop_copies(now - ERASED_AFTER)
-        if not profile.location:  # A mail server does not report that it has emptied Trash or Junk.
+        if not account.profile.location:  # A mail server does not report that it has emptied Trash or Junk.
             retention.date_discarded(now)
         if retention.deleted_before(now - ERASED_AFTER):
             with store.db.transaction():
                 _erase(account, retention.deleted_before(now - ERASED_AFTER + BATCH))
                 store.state.set(SWEEP_AT, now)
-        keep = max(profile.history, DEFAULT_HISTORY)
-        if store.messages.count() > keep * (1 + SLACK) and now >= store.state.get(CUT_AT, 0) + BATCH:
-            account.model.save_if_due()  # Mail that a step still refers to cannot be dropped.
-            with store.db.transaction():
-                store.state.set(CUT_AT, now)
-                if surplus := retention.surplus(keep, now, _awaited(account, now)):
-                    retention.drop(surplus)
-                    store.state.set(SWEEP_AT, now)
+        _cut_back(account, now)
         if (sweep_at := store.state.get(SWEEP_AT)) is not None and sweep_at <= now:
             _sweep(account, now, report)
+
+
+def _cut_back(account: Account, now: float) -> None:
+    """To `KEPT` messages, or as many as the account was added with."""
+    store, count = account.store, account.store.messages.count()
+    if store.state.get(FIRST_SIZE) is None:
+        store.state.set(FIRST_SIZE, min(count, account.profile.history))
+    keep = max(KEPT, store.state.get(FIRST_SIZE))
+    if count <= keep * (1 + SLACK) or now < store.state.get(CUT_AT, 0) + BATCH:
+        return
+    account.model.save_if_due()  # Mail that a step still refers to cannot be dropped.
+    with store.db.transaction():
+        store.state.set(CUT_AT, now)
+        retention = Retention(store.db)
+        if surplus := retention.surplus(keep, now, _awaited(account, now)):
+            retention.drop(surplus)
+            store.state.set(SWEEP_AT, now)
 
 
 def _erase(account: Account, deleted: list[Texts]) -> None:

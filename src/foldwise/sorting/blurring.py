@@ -5,8 +5,9 @@ A hash hides no word from someone with a dictionary, and no code from someone wh
 
 import numpy as np
 
-from foldwise.sorting.features import KEYS, MAX_TOKENS, NO_KEY, PATTERN, SERIES, THREAD, Features
-from foldwise.sorting.words import BODY, PEOPLE, hash_words
+from foldwise.sorting.constants import BODY, KEYS, MAX_TOKENS, PATTERN, PEOPLE, SERIES, THREAD
+from foldwise.sorting.features import NO_KEY, Features
+from foldwise.sorting.words import hash_words
 
 
 def blur(features: Features, secrets: str, *, in_series: bool) -> Features:

@@ -1,6 +1,7 @@
 """Stored mail, as the outlook sees it."""
 
 from math import inf
+from sys import intern
 from typing import Any
 
 from foldwise.outlook.arrival import Arrival
@@ -9,7 +10,7 @@ from foldwise.store.database import Database
 
 def arrivals(db: Database, until: float = inf) -> list[Arrival]:
     """All received mail, oldest first, even what has since been deleted."""
-    rows = db.rows(
+    rows = db.each_row(
         "SELECT arrived, sender, sender_name, subject, list_id, automatic, refs, home, role = 'junk', kind,"
         " gone, outline FROM messages WHERE role NOT IN ('sent', 'drafts') AND arrived <= ? ORDER BY arrived",
         until,
@@ -18,20 +19,19 @@ def arrivals(db: Database, until: float = inf) -> list[Arrival]:
 
 
 def _arrival(row: Any) -> Arrival:
-    time, sender, name, subject, listed, machine, refs, home, junk, kind, gone, outline = row
-    left = None if outline is None else tuple(outline.split())
-    references = tuple(refs.split())
+    """Names recur, and sharing them saves memory in a large mailbox."""
+    time, sender, name, subject, list_id, automatic, references, folder, junk, kind, gone, outline = row
     return Arrival(
         time,
-        sender,
-        name,
+        intern(sender),
+        intern(name),
         subject,
-        listed,
-        bool(machine),
-        references,
-        home,
+        intern(list_id),
+        bool(automatic),
+        tuple(references.split()),
+        intern(folder),
         bool(junk),
-        kind,
+        intern(kind),
         bool(gone),
-        left,
+        None if outline is None else tuple(map(intern, outline.split())),
     )

@@ -56,8 +56,12 @@ class Database:
             raise
 
     def rows(self, sql: str, *values: object) -> list[Any]:
+        return list(self.each_row(sql, *values))
+
+    def each_row(self, sql: str, *values: object) -> Iterator[Any]:
+        """For many rows, which need not all be in memory. Read it to its end."""
         try:
-            return self._connection.execute(sql, values).fetchall()
+            yield from self._connection.execute(sql, values)
         except UnicodeEncodeError as error:
             raise FoldwiseError(f"{error.object!a} is not valid text.") from error
         except UnicodeDecodeError as error:  # SQLite's complaint quoted a garbled schema.

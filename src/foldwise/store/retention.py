@@ -63,7 +63,7 @@ class Retention:
 
     def surplus(self, keep: int, now: float, awaited: Collection[float]) -> list[int]:
         """All but the `keep` youngest messages. `awaited` are the arrival times that the outlook needs."""
-        rows = self._db.rows(
+        rows = self._db.each_row(
             f"""SELECT id FROM (
                 SELECT id, identity, (?2 - max(arrived, iif(said, ifnull(taught_at, 0), 0))) / CASE
                     WHEN said THEN {PERSONS_WORD}
@@ -111,7 +111,7 @@ class Retention:
 
     def _relabel_references(self) -> None:
         """A label ties an erased order to its erased notice. A number that whole mail quotes is no secret."""
-        whole = self._db.rows("SELECT refs FROM messages WHERE outline IS NULL AND refs != ''")
+        whole = self._db.each_row("SELECT refs FROM messages WHERE outline IS NULL AND refs != ''")
         labels = {reference: reference for (refs,) in whole for reference in refs.split()}
         for number, refs in self._db.rows("SELECT id, refs FROM messages WHERE outline NOT NULL"):
             relabelled = " ".join(
