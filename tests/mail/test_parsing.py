@@ -363,3 +363,9 @@ def test_any_bytes_give_storable_text_or_a_refusal(pieces):
         return
     text = message.subject + message.text + message.sender
     assert text.encode(errors="replace").decode() == text
+
+
+@pytest.mark.parametrize("broken", ["{0}*=idna''b", "{0}*1=b; {0}*=c", "{0}*=undefined''b"])
+def test_a_broken_parameter_hides_no_text(broken):
+    for field in (f"multipart/mixed; {broken.format('boundary')}", f"text/plain; {broken.format('name')}"):
+        assert "Hello" in parsed(part(field, b"--b\n\nHello\n--b--\n")).text

@@ -1,21 +1,24 @@
-"""A message's tree of parts (RFC 2045 and 2046), however sloppily it was written or early it was cut off.
+"""A message's tree of parts (RFC 2045 and 2046).
 
-The standard library's parser takes three times as long, and fast-mail-parser drops the text of parts
+The standard library splits them. fast-mail-parser is three times as quick, but it drops the text of parts
 that are cut short or badly encoded.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from email.message import Message as Parameters
+from email import message_from_string
+from email.message import Message as Entity
+from email.policy import Compat32
+from typing import cast
 
 from foldwise.mail.charsets import to_text
 from foldwise.mail.encodings import decode_words, has_raw_bytes, header_text, undo_transfer_encoding
-from foldwise.mail.headers import FIELD_NAME, Fields
+from foldwise.mail.headers import Fields
 from foldwise.mail.limits import DEEPEST_PART, LONGEST_FIELD, Unreadable
 
 CONTENT_FIELDS = ("content-type", "content-transfer-encoding", "content-disposition")
-PLAIN, HTML, MESSAGE = "text/plain", "text/html", "message/rfc822"
+PLAIN, HTML = "text/plain", "text/html"
 
 _FIELDS = Fields(*CONTENT_FIELDS, "subject")
 _TYPE = re.compile(
@@ -23,9 +26,18 @@ _TYPE = re.compile(
     r"(text|multipart|message|application|image|audio|video|font|model|binary|x-[\w-]+) ?/ ?([\w.+-]+)"
 )
 _CHARSET = re.compile(r"""(?ai)charset\*? ?= ?(?:3d)?["']*([\w.:-]{1,40})""")
-_BOUNDARY = re.compile(r'(?ai)boundary ?= ?(?:"([^"]+)"|"?([^\s;]+))')
 _WORD = re.compile(r"[\w-]+")
 _FILENAME = re.compile(r'(?i)(?:^|[; ])(?:file)?name ?= ?(?:"([^"\\]*)"|([^;"]*))(?: ?;|$)')
+
+
+class _ShortFields(Compat32):
+    """The time that a field's parameters take grows with the square of its length."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value[:LONGEST_FIELD]
+
+
+_POLICY = _ShortFields()
 
 
 @dataclass(slots=True)
@@ -65,7 +77,34 @@ class Part:
 
 def read_parts(fields: dict[str, str], body: bytes) -> Part:
     """Raises `Unreadable`."""
-    return _with_children(Part(_type(fields, PLAIN), fields, b"", body, []), 0)
+    kind = _type(fields, PLAIN)
+    if not kind.startswith(("multipart/", "message/")):
+        return Part(kind, fields, b"", body, [])
+    head = "".join(f"{name}: {fields[name]}\n" for name in CONTENT_FIELDS if name in fields)
+    try:
+        # Latin-1 gives every byte back as it was, whatever each part's charset turns out to be.
+        return _part(message_from_string((head.encode() + b"\n" + body).decode("latin-1"), policy=_POLICY), 0)
+    except RecursionError as error:
+        raise Unreadable(f"Its parts are nested more than {DEEPEST_PART} deep.") from error
+    except (ValueError, TypeError):  # A boundary in a broken RFC 2231 form makes the type invalid.
+        return Part(PLAIN, fields, b"", body, [])
+
+
+def _part(entity: Entity, depth: int) -> Part:
+    if depth > DEEPEST_PART:
+        raise RecursionError
+    head = "".join(f"\n{name}: {value}" for name, value in entity.items()).encode("latin-1")
+    fields, payload = _FIELDS.first(header_text(head)), entity.get_payload()
+    kind = _type(fields, entity.get_default_type())
+    if isinstance(payload, list):
+        return Part(kind, fields, head, b"", [_part(cast(Entity, child), depth + 1) for child in payload])
+    return Part(
+        PLAIN if kind.startswith("multipart/") else kind,
+        fields,
+        head,
+        str(payload or "").encode("latin-1"),
+        [],
+    )
 
 
 def _type(fields: dict[str, str], default: str) -> str:
@@ -74,53 +113,18 @@ def _type(fields: dict[str, str], default: str) -> str:
     return f"{found[1]}/{found[2]}".lower() if found else PLAIN
 
 
-def _with_children(part: Part, depth: int) -> Part:
-    if depth > DEEPEST_PART:
-        raise Unreadable(f"Its parts are nested more than {DEEPEST_PART} deep.")
-    if part.type.startswith("multipart/"):
-        default = MESSAGE if part.type == "multipart/digest" else PLAIN
-        for piece in _between_boundaries(part):
-            part.children.append(_with_children(_read_part(piece, default), depth + 1))
-        if not part.children:  # It names a boundary that never comes.
-            part.type = PLAIN
-    elif part.type in (MESSAGE, "message/global"):
-        inner = _read_part(part.content().replace(b"\r", b"").lstrip(b"\n"), PLAIN)
-        part.children.append(_with_children(inner, depth + 1))
-    return part
-
-
-def _between_boundaries(part: Part) -> list[bytes]:
-    found = _BOUNDARY.search(part.fields["content-type"])
-    if not found:
-        return []
-    delimiter = b"\n--" + (found[1] or found[2]).rstrip().encode()
-    pieces: list[bytes] = []
-    for piece in (b"\n" + part.body).split(delimiter)[1:]:
-        line, _, rest = piece.partition(b"\n")
-        if not line.strip():
-            pieces.append(rest)
-        elif line.strip() == b"--":
-            break
-        elif pieces:  # An inner part's boundary that starts with this one.
-            pieces[-1] += delimiter + piece
-    return pieces
-
-
-def _read_part(raw: bytes, default_type: str) -> Part:
-    head, _, body = raw.partition(b"\n\n") if FIELD_NAME.match(raw) else (b"", b"", raw.removeprefix(b"\n"))
-    fields = _FIELDS.first("\n" + header_text(head))
-    return Part(_type(fields, default_type), fields, head, body, [])
-
-
 def _filename(value: str) -> str:
     value = value[:LONGEST_FIELD]
     if "name" not in value.lower():
         return ""
     if plain := _FILENAME.search(value):  # Only for speed.
         return decode_words(plain[1] or plain[2] or "").strip()
-    parameters = Parameters()
+    parameters = Entity()
     parameters["value"] = value
-    name = parameters.get_param("filename", "", "value") or parameters.get_param("name", "", "value")
+    try:
+        name = parameters.get_param("filename", "", "value") or parameters.get_param("name", "", "value")
+    except TypeError:  # Its pieces are numbered and unnumbered at once.
+        return ""
     if isinstance(name, tuple):  # RFC 2231.
         return to_text(name[2].encode("latin-1", "replace"), name[0] or "")
     return decode_words(name)

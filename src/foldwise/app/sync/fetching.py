@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.folder_header import INBOX, names_folder
+from foldwise.app.judging import Ground, judge
 from foldwise.app.moving import enter_move
 from foldwise.app.reading.parsing import parse_each
 from foldwise.app.reading.workers import spread, workers_for
@@ -17,7 +18,7 @@ from foldwise.mail.own_mail import is_digest
 from foldwise.mailboxes.protocol import FolderMissing, Role, Source
 from foldwise.progress import Report
 from foldwise.store.folders import StoredFolder
-from foldwise.store.journal import Move, Mover, Outcome
+from foldwise.store.journal import Outcome
 from foldwise.store.messages import Description, Mail
 from foldwise.store.places import DIGEST, SKIPPED, UNREADABLE
 
@@ -132,12 +133,12 @@ def _record_piped(account: Account, mail: Mail, folder: str) -> None:
     # Where the daemon sorts, nothing of ours adds or removes that header: it is the sender's.
     if mail.role or store.journal.filing_of(mail.identity) or not account.profile.location:
         return
-    decision = account.model.sorter().decide(account.model.features(mail), mail.arrived)
-    guessed = decision if decision.guess == folder else None
+    verdict = judge(account, mail, account.model.features(mail), mail.arrived)
+    guessed = verdict.decision if verdict.guess == folder and verdict.reason is not Ground.KIND else None
     inbox = next((each.name for each in store.folders.all() if each.role == Role.INBOX), INBOX)
     why = "Your delivery agent filed it, by the header that `foldwise classify` added."
-    move = Move(mail.identity, mail.arrived, inbox, folder, Mover.SORTER, why, guessed and guessed.confidence)
-    enter_move(account, mail, move._replace(outcome=Outcome.UNSEEN), guessed)
+    move = verdict.as_move(mail, inbox, mail.arrived)._replace(target=folder, why=why, outcome=Outcome.UNSEEN)
+    enter_move(account, mail, move if verdict.guess == folder else move._replace(confidence=None), guessed)
 
 
 def _forget_missing(account: Account, folder: StoredFolder) -> None:
