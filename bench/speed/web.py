@@ -19,16 +19,16 @@ from foldwise.app.accounts import create_account
 from foldwise.app.folders import own_folders
 from foldwise.app.moving import file_by_hand
 from foldwise.app.sort import sort_inbox
-from tests.support.browser import chromium
+from tests.support.browser import chromium, press, settle
 
 MESSAGES, FOLDERS = 50_000, 100
 SORTED_DAYS = 30  # Their mail passes through the inbox, so that History has thousands of moves.
 CORRECTIONS = 50
 VISITS, KEYS = 10, 30
 PAGES = (
-    "review",
-    "review?older=1",
-    "series",
+    "review?tab=recent",
+    "review?tab=older",
+    "tidy",
     "history",
     "history?q=nowhere",
     "history?outcome=corrected",
@@ -39,12 +39,13 @@ LOADED = "performance.getEntriesByType('navigation')[0].loadEventEnd"
 # From the key to the frame that shows the next message, and to the one that shows its fresh guesses.
 STOPWATCH = """() => {
   const letter = document.querySelector(".letter"), main = document.querySelector("main");
-  const gone = (element) => new Promise((done) => {
-    const look = () => element.isConnected ? requestAnimationFrame(look) : done(performance.now());
+  const until = (holds) => new Promise((done) => {
+    const look = () => holds() ? done(performance.now()) : requestAnimationFrame(look);
     requestAnimationFrame(look);
   });
   window.laps = new Promise((done) => addEventListener("keydown", async ({ timeStamp }) => {
-    done((await Promise.all([gone(letter), gone(main)])).map((end) => end - timeStamp));
+    const ends = [until(() => !letter.isConnected), until(() => !main.ariaBusy)];
+    done((await Promise.all(ends)).map((end) => end - timeStamp));
   }, { once: true, capture: true }));
 }"""
 
@@ -102,9 +103,10 @@ def time_pages(page, base: str, server: psutil.Process) -> None:
 
 
 def time_keys(page, base: str, server: psutil.Process) -> None:
-    page.goto(f"{base}/review?older=1")
+    page.goto(f"{base}/review?tab=older")
     laps, cpu = [], Cpu(server)
     for _ in range(KEYS):
+        settle(page)
         page.evaluate(STOPWATCH)
         page.keyboard.press("1")
         laps.append(page.evaluate("window.laps"))
@@ -112,8 +114,7 @@ def time_keys(page, base: str, server: psutil.Process) -> None:
     report("key to the next message", [lap[0] for lap in laps])
     report("key to its fresh guesses", [lap[1] for lap in laps], cpu.each_of(KEYS))
     for _ in range(KEYS):
-        page.keyboard.press("Backspace")
-        page.wait_for_selector("main:not([aria-busy])")
+        press(page, "Backspace")
 
 
 def main(work: Path) -> None:

@@ -35,7 +35,7 @@ def press(page, key):
 
 
 def settle(page):
-    page.wait_for_selector("main:not([aria-busy])")
+    page.wait_for_selector("html:not(.no-keys) main:not([aria-busy])")
     page.wait_for_selector("[data-working], [data-pending]", state="detached")
 
 

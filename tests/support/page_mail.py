@@ -2,6 +2,8 @@
 
 import time
 
+from foldwise.app.accounts import open_account
+from foldwise.app.sync import sync
 from tests.support.mail import DAY, raw_message
 
 HABITS = {
@@ -31,3 +33,9 @@ def deliver(person, *messages):
     for raw in messages:
         person.put("INBOX", raw)
     return messages
+
+
+def sync_now(name="home"):
+    """As another process would."""
+    with open_account(name) as account:
+        sync(account, time.time())

@@ -7,7 +7,9 @@ from foldwise.app.accounts import create_account
 from foldwise.app.sort import sort_inbox
 from foldwise.web.server import serving
 from tests.support.browser import CHROMIUM, chromium
-from tests.support.person import MaildirPerson
+from tests.support.page_client import page_client
+from tests.support.page_mail import deliver, give_habits, message, usual
+from tests.support.person import MaildirPerson, where
 
 
 @pytest.fixture(scope="package")
@@ -31,6 +33,28 @@ def add(person):
             sort_inbox(account, time.time())
 
     return add
+
+
+@pytest.fixture
+def habits(person):
+    give_habits(person)
+
+
+@pytest.fixture
+def filed(person, add):
+    """Three bills and a ticket that Foldwise filed, and mail to review."""
+    give_habits(person, 70)
+    mail = deliver(person, *(usual("Bills", 100 + n, 1 + 1.5 * n) for n in range(3)), usual("Travel", 100, 1))
+    deliver(person, message("Lunch?"), message("Re: Lunch?", days_ago=0.2))
+    add()
+    assert [where(person, raw) for raw in mail] == [["Bills"]] * 3 + [["Travel"]]
+    return mail
+
+
+@pytest.fixture
+def open_client():
+    with ExitStack() as stack:
+        yield lambda *names: stack.enter_context(page_client(*names))
 
 
 @pytest.fixture

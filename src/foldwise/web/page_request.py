@@ -6,61 +6,29 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlencode
 
-import jinja2
-from markupsafe import Markup
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from foldwise.app.accounts import Account
-from foldwise.app.status import Status, account_status
-from foldwise.durations import HOUR
+from foldwise.app.review.queue import count_waiting
+from foldwise.app.status import account_status
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
-from foldwise.web.served_account import Notice, ServedAccount
-from foldwise.web.wording import FILTERS, ago
+from foldwise.web.health import BROKEN, health_of
+from foldwise.web.notices import Notice
+from foldwise.web.rendering import TEMPLATES, VIEWS
+from foldwise.web.served_account import ServedAccount
 from foldwise.web.worker import Slow, T
 
 PATIENCE_SECONDS = 2  # After this a change goes on behind the page, which shows its progress.
-
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("foldwise.web"),
-    autoescape=True,
-    auto_reload=False,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-TEMPLATES.filters.update(FILTERS)
-TEMPLATES.globals["current"] = lambda here: Markup('aria-current="page"' if here else "")
+GLANCE_SECONDS = 0.3  # A view waits so long for a slow result before it shows the last one.
+PASSING = ("view", "mail", "hold")  # Fields of an address that do not say what a view shows.
 
 Context = dict[str, Any]
-
-
-class Health(NamedTuple):
-    level: str  # "good", "warn" or "bad".
-    headline: str
-    advice: str = ""
-    working: bool = False
-
-
-def health_of(status: Status, served: ServedAccount) -> Health:
-    if status.trouble:
-        health = Health("bad", "needs attention", status.trouble)
-    elif status.obstacle:
-        health = Health("warn", "suggests only", status.obstacle)
-    elif not status.location:
-        health = Health("good", "sorted at delivery")
-    elif status.learning or not status.synced_at:
-        health = Health("warn", "still learning")
-    else:
-        stale = time.time() - status.synced_at > HOUR
-        health = Health("warn" if stale else "good", f"checked {ago(status.synced_at)}")
-    if served.checking:
-        health = health._replace(headline="checking…")
-    return health._replace(working=served.checking or bool(served.job))
 
 
 class PageRequest:
@@ -68,6 +36,14 @@ class PageRequest:
         self, served: ServedAccount, names: Sequence[str], query: QueryParams, form: QueryParams
     ) -> None:
         self.served, self._names, self.query, self.form = served, names, query, form
+
+    @property
+    def view(self) -> str:
+        """The one that a form was sent from, for forms that several views have."""
+        view = self.query.get("view", VIEWS[0])
+        if view not in VIEWS:
+            raise HTTPException(404, "There is no such view.")
+        return view
 
     def number(self, field: str) -> int:
         """From the address; 0 if it is absent."""
@@ -92,8 +68,21 @@ class PageRequest:
         given = {field: value for field, value in {"account": self.served.name, **fields}.items() if value}
         return f"{target}?{urlencode(given)}"
 
+    def act(self, target: str, /, **fields: object) -> str:
+        """A link that keeps this view's tab, search and page."""
+        kept = {field: value for field, value in self.query.items() if field not in PASSING}
+        return self.link(target, **kept | fields)
+
     async def read(self, look: Callable[[Account], T]) -> T:
         return await asyncio.wrap_future(self.served.reader.submit(look))
+
+    async def edition(self) -> str:
+        """An open view loads again when this is no longer the one that it was drawn from."""
+        try:
+            state = await self.read(self.served.edition)
+        except FoldwiseError as error:
+            state = str(error)
+        return str(hash((state, *self._names)))
 
     async def show(
         self,
@@ -106,59 +95,58 @@ class PageRequest:
         served = self.served
 
         def context(account: Account) -> Context:
-            # Health comes first, so that work which ends meanwhile makes the page load again.
-            status = account_status(account)
-            return {
-                "status": status,
-                "health": health_of(status, served),
-                "job": served.job,
-                **gather(account),
-            }
+            status, waiting = account_status(account), count_waiting(account, time.time())
+            shared = {"status": status, "health": health_of(status, served), "job": served.job}
+            return {**shared, "waiting": waiting, **gather(account)}
 
+        # Both come first: the view is then at least as new as they are, and what follows is a new edition.
+        notice, served.notice = served.notice, None
+        edition = await self.edition()
         try:
             found, code = await self.read(context), 200
             if slow:
-                found |= {"pending": not await briefly(slow.renew(), 0), "result": slow.latest}
+                if not served.job:  # A long one changes the account all the time.
+                    await self.read(slow.follow)
+                found |= {"pending": not await briefly(slow.renew(), GLANCE_SECONDS), "result": slow.latest}
         except FoldwiseError as error:
-            found = {"problem": str(error), "health": Health("bad", "needs attention")}
-            template, code = "failure", 503
-        if template != "pulse":
-            found["notice"], self.served.notice = self.served.notice, None
+            found, template, code = {"problem": str(error), "health": BROKEN}, "failure", 503
+        found |= {
+            "view": view,
+            "name": served.name,
+            "names": self._names,
+            "notice": notice,
+            "edition": edition,
+        }
         page = TEMPLATES.get_template(f"{template or view}.html")
-        html = page.render(found, view=view, name=self.served.name, names=self._names, link=self.link)
-        return HTMLResponse(html, code)
+        return HTMLResponse(page.render(found, link=self.link, act=self.act), code)
 
     async def adjust(self, view: str, work: Callable[[Account], str]) -> Response:
         """For a change that needs no mailbox. `work` gives the notice to show."""
         try:
-            self.served.notice = Notice(await asyncio.wrap_future(self.served.writer.submit(work)))
+            await asyncio.wrap_future(self.served.adjust(work))
         except FoldwiseError as error:
             self.served.notice = Notice(str(error), failed=True)
         return self.back_to(view)
 
-    async def change(self, view: str, label: str, work: Callable[[Account, Report], Notice]) -> Response:
+    async def change(
+        self, view: str, label: str, work: Callable[[Account, Report], Notice], **meanwhile: object
+    ) -> Response:
+        """`meanwhile` changes the view's address if the work has to go on behind the page."""
         try:
-            await briefly(self.served.change(label, work))
+            if not await briefly(self.served.change(label, work)):
+                return self.back_to(view, **meanwhile)
         except FoldwiseError as error:
             self.served.notice = Notice(str(error), failed=True)
         return self.back_to(view)
 
-    def back_to(self, view: str) -> Response:
-        return RedirectResponse(f"{view}?{self.query}", 303)
-
-    @property
-    def desk(self) -> ServedAccount:
-        return self.served
-
-
-Visit = PageRequest
+    def back_to(self, view: str, **fields: object) -> Response:
+        return RedirectResponse(self.act(view, **fields), 303)
 
 
 async def briefly(future: Future[None], seconds: float = PATIENCE_SECONDS) -> bool:
     """Waits a little, and tells whether that was enough. If not, the work goes on."""
-    if seconds:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(future)), seconds)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(future)), seconds)
     return future.done() and future.result() is None
 
 

@@ -1,6 +1,7 @@
 """One account while the page is served. Only `mover` and `fetcher` ever wait for its mailbox."""
 
 import logging
+import secrets
 import threading
 import time
 from collections.abc import Callable
@@ -12,22 +13,26 @@ from typing import NamedTuple
 from foldwise.app.accounts import Account
 from foldwise.app.outlook.account import account_outlook
 from foldwise.app.review.answers import Answer
-from foldwise.app.status import account_status
 from foldwise.app.sync import sync
-from foldwise.app.tidy.inbox_series import largest_piles
+from foldwise.app.tidy.choices import Edits
+from foldwise.app.tidy.never_opened import Unopened, never_opened
+from foldwise.app.tidy.plan import Plan, make_plan
 from foldwise.errors import FoldwiseError
+from foldwise.mailboxes.imap.errors import SignInFailed
+from foldwise.mailboxes.protocol import MailboxError
 from foldwise.outlook.survey import Outlook
 from foldwise.progress import Report
+from foldwise.store.files import Busy, StoreError
+from foldwise.store.review import writes_seen
+from foldwise.web.notices import Notice
 from foldwise.web.worker import Slow, Worker
 
 CHECK_SECONDS = 60
-RETRY_SECONDS = 900  # Servers lock an account whose sign-in keeps failing.
-QUIET_SECONDS = 15  # A check would hold up the answers of someone who is in the middle of reviewing.
-
-
-class Notice(NamedTuple):
-    text: str
-    failed: bool = False
+OPEN_CHECK_SECONDS = 20  # While a view is open.
+SIGN_IN_RETRY_SECONDS = 900  # Servers lock an account whose sign-in keeps failing.
+QUIET_SECONDS = 10  # A check would hold up the answers of someone who is in the middle of reviewing.
+TICK_SECONDS = 2
+MOST_ANSWERS = 100  # That can be taken back. History can undo any move.
 
 
 @dataclass
@@ -35,22 +40,32 @@ class Job:
     """A change to the mailbox that the person asked for."""
 
     label: str
+    stage: str = ""
     done: int = 0
     total: int = 0
 
 
+class Proposal(NamedTuple):
+    plan: Plan
+    unopened: list[Unopened]
+
+
 class ServedAccount:
     def __init__(self, name: str, *, watched: bool) -> None:
+        """`watched`: something else keeps it in sync."""
         self.name = name
-        self._workers = [Worker(name) for _ in range(5)]
-        self.reader, self.writer, self.mover, self.fetcher, surveyor = self._workers
+        self._workers = [Worker(name) for _ in range(6)]
+        self.reader, self.writer, self.mover, self.fetcher, surveyor, planner = self._workers
         self.outlook = Slow(surveyor, _whole_outlook)
-        self.piles = Slow(surveyor, largest_piles)
+        self.proposal = Slow(planner, self._propose)
+        self.tidy_edits: Edits | None = None  # Not yet confirmed.
         self.job: Job | None = None
-        self.notice: Notice | None = None
-        self.answers: dict[str, Answer] = {}  # Those that can be taken back, oldest first.
+        self.notice: Notice | None = None  # Until a view has shown it.
+        self.unsaved = ""  # Why the last change could not be stored. The store cannot say so itself.
+        self.answers: dict[str, Answer] = {}  # Those that can be taken back, by ticket, oldest first.
         self._check: Future[None] | None = None
-        self._changed_at = self._failed_at = 0.0
+        self._asked = False
+        self._changed_at = self._tried_at = self._locked_out_at = self._looked_at = 0.0
         self._closed = threading.Event()
         self.reader.submit(lambda account: account.model.sorter())
         self.outlook.renew()
@@ -59,13 +74,34 @@ class ServedAccount:
 
     @property
     def checking(self) -> bool:
-        return bool(self._check and not self._check.done())
+        """Routine checks go unmentioned."""
+        return self._asked and bool(self._check and not self._check.done())
 
-    def check(self) -> Future[None]:
+    def edition(self, account: Account) -> object:
+        """Changes whenever a view might. Open views ask for it all the time, on `reader`."""
+        self._looked_at = time.time()
+        minute = self._looked_at // 60  # Views say how long ago things were.
+        slow = self.outlook.runs, self.proposal.runs
+        return (
+            writes_seen(account.store),
+            repr(self.job),
+            self.checking,
+            self.notice,
+            self.unsaved,
+            slow,
+            minute,
+        )
+
+    def check(self, *, asked: bool = True) -> Future[None]:
         """Learns what changed in the mailbox. A failure shows as the account's trouble."""
         if not self._check or self._check.done():
-            self._check = self.mover.submit(self._sync)
+            self._check, self._asked = self.mover.submit(self._sync), False
+        self._asked |= asked
         return self._check
+
+    def adjust(self, work: Callable[[Account], str]) -> Future[None]:
+        """For a change that needs no mailbox. `work` gives the notice to show, if any."""
+        return self.writer.submit(lambda account: self._attempt("Saving", lambda: Notice(work(account))))
 
     def change(self, label: str, work: Callable[[Account, Report], Notice]) -> Future[None]:
         """`work` takes a `report` of progress, and gives the notice to show."""
@@ -76,29 +112,22 @@ class ServedAccount:
         def report(stage: str, done: int, total: int) -> None:
             if self._closed.is_set():
                 raise FoldwiseError("Foldwise was stopped.")
-            job.label, job.done, job.total = stage, done, total
-
-        def run(account: Account) -> None:
-            try:
-                notice = work(account, report)
-            except FoldwiseError as error:
-                notice = Notice(str(error), failed=True)
-            except Exception:  # The page may have stopped waiting, and would never tell.
-                logging.getLogger(__name__).exception("%s failed.", label)
-                notice = Notice(
-                    f"{label} stopped at a fault in Foldwise. History shows what was moved.", True
-                )
-            self.notice = notice
-            self.piles.spoil()
-            if notice.failed:  # Most often the mail is no longer where it was last seen.
-                self.check()
+            job.stage, job.done, job.total = stage, done, total
 
         def finish(_: Future[None]) -> None:
             self.job, self._changed_at = None, time.time()
 
-        future = self.mover.submit(run)
+        future = self.mover.submit(lambda account: self._attempt(label, lambda: work(account, report)))
         future.add_done_callback(finish)
         return future
+
+    def keep(self, answer: Answer) -> str:
+        """Gives the ticket that takes it back."""
+        ticket = secrets.token_hex(8)
+        self.answers[ticket] = answer
+        if len(self.answers) > MOST_ANSWERS:
+            del self.answers[next(iter(self.answers))]
+        return ticket
 
     def close(self) -> None:
         self._closed.set()
@@ -106,33 +135,58 @@ class ServedAccount:
             worker.stop()
         self.mover.join(2)  # A move that is cut off even so is in the journal, and is reconciled later.
 
-    def _sync(self, account: Account) -> None:
-        if not account.profile.location:
-            return
+    def _attempt(self, label: str, work: Callable[[], Notice]) -> None:
         try:
-            notices = sync(account, time.time(), mend=True).notices
+            notice, self.unsaved = work(), ""
+            self.notice = notice if notice.text else None
+        except MailboxError as error:  # Only a sync can tell whether a move under way happened.
+            self.notice = Notice(
+                f"{label} did not finish. {error} History shows what was moved.", failed=True
+            )
+            self.check()
+        except FoldwiseError as error:
+            self.notice = Notice(f"{label} failed. {error}", failed=True)
+            if isinstance(error, StoreError) and not isinstance(error, Busy):
+                self.unsaved = str(error)
+        except Exception:  # The page may have stopped waiting, and would never tell.
+            logging.getLogger(__name__).exception("%s failed.", label)
+            self.notice = Notice(
+                f"{label} stopped at a fault in Foldwise. History shows what was moved.", True
+            )
+
+    def _propose(self, account: Account) -> Proposal:
+        return Proposal(make_plan(account, time.time(), self.tidy_edits), never_opened(account, time.time()))
+
+    def _sync(self, account: Account) -> None:
+        try:
+            notices = sync(account, time.time(), mend=True).notices if account.profile.location else []
+        except SignInFailed:
+            self._locked_out_at = time.time()
         except FoldwiseError:
-            self._failed_at = time.time()
+            account.disconnect()
         else:
-            self._failed_at = 0
+            self._locked_out_at, self.unsaved = 0, ""
             if notices and not self.notice:
                 self.notice = Notice(" ".join(notices))
-            self.outlook.spoil()
-            self.piles.spoil()
+        finally:
+            self._tried_at = time.time()
 
     def _keep_in_sync(self) -> None:
         while True:
             with suppress(FoldwiseError):  # Every view says so if the account cannot be opened.
-                synced_at = self.writer.submit(account_status).result().synced_at or 0
-                waits = (
-                    synced_at + CHECK_SECONDS,
-                    self._failed_at + RETRY_SECONDS,
-                    self._changed_at + QUIET_SECONDS,
-                )
-                if time.time() > max(waits):
-                    self.check()
-            if self._closed.wait(QUIET_SECONDS):
+                if self.writer.submit(self._is_due).result():
+                    self.check(asked=False)
+            if self._closed.wait(TICK_SECONDS):
                 return
+
+    def _is_due(self, account: Account) -> bool:
+        state, now = account.store.state, time.time()
+        pause = OPEN_CHECK_SECONDS if now - self._looked_at < OPEN_CHECK_SECONDS else CHECK_SECONDS
+        return now > max(
+            max(state.synced_at or 0, self._tried_at) + pause,
+            self._locked_out_at + SIGN_IN_RETRY_SECONDS if state.trouble else 0,
+            self._changed_at + QUIET_SECONDS,
+        )
 
 
 Desk = ServedAccount
@@ -140,5 +194,6 @@ Desk = ServedAccount
 
 def _whole_outlook(account: Account) -> Outlook:
     outlook = account_outlook(account, time.time())
-    _ = outlook.expected, outlook.overdue, outlook.in_junk  # Each part is worked out when first asked for.
+    # Each part is worked out when first asked for.
+    _ = outlook.expected, outlook.overdue, outlook.in_junk, outlook.taken_for, outlook.silenced_orders
     return outlook

@@ -1,10 +1,13 @@
-"""Numbers and times as people say them. The templates use these as filters."""
+"""Numbers, times and names as people say them. The templates use these as filters."""
 
 import time
 from datetime import datetime
 
+from markupsafe import Markup
+
 from foldwise.app.outlook.wording import chance
-from foldwise.app.wording import counted, percent
+from foldwise.app.rules import describe_rule
+from foldwise.app.wording import counted, outcome_words, percent
 from foldwise.durations import DAY, HOUR, MINUTE
 
 
@@ -35,4 +38,16 @@ def initial(name: str) -> str:
     return next((letter.upper() for letter in name if letter.isalnum()), "?")
 
 
-FILTERS = {each.__name__: each for each in (number, counted, percent, chance, when, ago, initial)}
+def folder(name: str) -> Markup:
+    """A long name breaks between its levels, and its direction stays its own.
+
+    >>> folder("Work/R&D")
+    Markup('<bdi>Work/<wbr>R&amp;D</bdi>')
+    """
+    return Markup("<bdi>{}</bdi>").format(Markup("/<wbr>").join(name.split("/")))
+
+
+FILTERS = {
+    each.__name__: each
+    for each in (number, counted, percent, chance, when, ago, initial, folder, outcome_words, describe_rule)
+}

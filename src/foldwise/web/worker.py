@@ -8,10 +8,11 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from foldwise.app.accounts import Account, account_exists, open_account
+from foldwise.store.review import fingerprint
 
 T = TypeVar("T")
 
-FRESH_SECONDS = 60
+FRESH_SECONDS = 600  # Time alone changes a result, too.
 
 
 class Worker:
@@ -60,23 +61,39 @@ class Worker:
 
 
 class Slow(Generic[T]):
-    """What takes too long to work out for each visit. A view shows the last result while the next is made."""
+    """Too slow to work out for each request. A view shows the last result while the next is made."""
 
     def __init__(self, worker: Worker, work: Callable[[Account], T]) -> None:
         self._worker, self._work = worker, work
         self.latest: T | None = None
+        self.runs = 0  # That have ended.
         self._future: Future[None] | None = None
         self._fresh_until = 0.0
+        self._made_from: object = None
 
     def spoil(self) -> None:
         self._fresh_until = 0
+
+    def forget(self) -> None:
+        """For a result that would mislead until the next is ready."""
+        self.latest = None
+        self.spoil()
+
+    def follow(self, account: Account) -> None:
+        """Spoils the result if the account has changed since it was made, in whatever process."""
+        if fingerprint(account.store) != self._made_from:
+            self.spoil()
 
     def renew(self) -> Future[None]:
         """Starts the work, unless the last result is fresh."""
         if not self._future or (self._future.done() and time.time() > self._fresh_until):
             self._future = self._worker.submit(self._run)
+            self._future.add_done_callback(self._count)
         return self._future
 
     def _run(self, account: Account) -> None:
-        self._fresh_until = time.time() + FRESH_SECONDS
+        self._made_from, self._fresh_until = fingerprint(account.store), time.time() + FRESH_SECONDS
         self.latest = self._work(account)
+
+    def _count(self, _: Future[None]) -> None:
+        self.runs += 1

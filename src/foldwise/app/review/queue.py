@@ -1,14 +1,18 @@
-"""The mail that waits in the inbox for the person's word, one message at a time."""
+"""The mail that waits in the inbox or the tray for the person's word, one message at a time."""
 
+from enum import StrEnum
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.judging import judge
-from foldwise.app.review.similarity import Heading, alike, topic_of
+from foldwise.app.review.history import fate_of
+from foldwise.app.why import explain
 from foldwise.durations import WEEK
 from foldwise.mail.parsing import text_for_reading
 from foldwise.mailboxes.protocol import MessageGone
+from foldwise.outlook.templates import REPLY
 from foldwise.sorting.decision import Candidate
 from foldwise.store import review
 from foldwise.store.messages import Mail
@@ -17,9 +21,20 @@ LARGEST_BATCH = 50
 UNANSWERED = review.UNANSWERED
 
 
+class Tab(StrEnum):
+    RECENT = "recent"
+    OLDER = "older"
+    TRAY = "tray"
+
+
 class Waiting(NamedTuple):
     recent: int
     older: int
+    tray: int
+
+    @property
+    def total(self) -> int:
+        return sum(self)
 
 
 class QueueItem(NamedTuple):
@@ -27,23 +42,35 @@ class QueueItem(NamedTuple):
     guess: str
     choices: tuple[Candidate, ...]
     why: str
+    unsorted: bool  # A sort would file it, and none has run since it came.
+    settled: str  # What became of it while it was on screen; empty while it waits.
     similar: list[Mail]
     preceding: Mail | None
     following: Mail | None
 
 
 def count_waiting(account: Account, now: float) -> Waiting:
-    return Waiting(*(review.count_unanswered(account.store, _span(now, older)) for older in (False, True)))
+    return Waiting(*(review.count_in(account.store, _queue(tab, now)) for tab in Tab))
 
 
-def queue_item(account: Account, now: float, *, older: bool, at: int) -> QueueItem | None:
-    """Newest first, starting from the message with the id `at`. What was skipped comes round again."""
-    store, span = account.store, _span(now, older)
+def tab_of(account: Account, number: int, now: float) -> Tab:
+    """The one that holds the message with this id."""
+    mail = review.find_mail(account.store, number)
+    if mail and mail.in_tray:
+        return Tab.TRAY
+    return Tab.OLDER if mail and mail.arrived < now - WEEK else Tab.RECENT
+
+
+def queue_item(account: Account, now: float, tab: Tab, at: int, *, hold: bool = False) -> QueueItem | None:
+    """Newest first, starting from the message with the id `at`. What was skipped comes round again.
+
+    With `hold` it is that very message, even if it no longer waits.
+    """
+    store, queue = account.store, _queue(tab, now)
     start = review.find_mail(store, at)
-    onwards = review.unanswered_from(store, span, (start.arrived, at), 2) if start else []
-    upcoming = list(
-        {mail.id: mail for mail in onwards + review.unanswered_from(store, span, (inf, 0), 2)}.values()
-    )
+    upcoming = [start] if start and hold else []
+    upcoming += review.mail_from(store, queue, (start.arrived, at), 2) if start else []
+    upcoming += review.mail_from(store, queue, (inf, 0), 2)
     if not upcoming:
         return None
     mail = upcoming[0]
@@ -57,10 +84,13 @@ def queue_item(account: Account, now: float, *, older: bool, at: int) -> QueueIt
         mail,
         verdict.guess,
         guesses[:3],
-        verdict.why,
+        # The reason for filing a message is no reason why it is still here.
+        explain(account, mail, now).why if verdict.filed else verdict.why,
+        verdict.filed and tab is not Tab.OLDER and not (mail.pinned or store.verdicts.of(mail.id)),
+        "" if review.is_unanswered(store, mail) else fate_of(account, mail),
         _similar(account, mail),
-        review.unanswered_before(store, span, (mail.arrived, mail.id)),
-        next(iter(upcoming[1:]), None),
+        review.mail_before(store, queue, (mail.arrived, mail.id)),
+        next((other for other in upcoming if other.id != mail.id), None),
     )
 
 
@@ -73,20 +103,22 @@ def text_of(account: Account, number: int) -> str:
     raise MessageGone("It has been moved or deleted since Foldwise last looked.")
 
 
-def _span(now: float, older: bool) -> review.Span:
-    return (-inf, now - WEEK) if older else (now - WEEK, inf)
+def _queue(tab: Tab, now: float) -> review.Queue:
+    if tab is Tab.TRAY:
+        return review.Queue(tray=True)
+    return review.Queue(until=now - WEEK) if tab is Tab.OLDER else review.Queue(since=now - WEEK)
 
 
 def _similar(account: Account, mail: Mail) -> list[Mail]:
     """More of the same, and the rest of its conversation."""
-    heading = Heading(mail.sender, mail.list_id, mail.subject)
-    topic = topic_of(mail.subject)
+    mark = REPLY.match(mail.subject)
+    topic = mail.subject[mark.end() :].strip() if mark else mail.subject
     # Without a reply among them, two messages may share a subject by chance.
-    conversation = {f"Re: {topic}", *{topic} - {mail.subject}} if topic else set()
-    others = review.unanswered_near(account.store, mail, conversation, 4 * LARGEST_BATCH)
-    return [
+    conversation = {f"Re: {topic}", topic if mark else ""} - {"Re: ", ""}
+    sorter, features = account.model.sorter(), account.model.features(mail)
+    similar = (
         other
-        for other in others
-        if other.subject in conversation
-        or alike(heading, Heading(other.sender, other.list_id, other.subject))
-    ][:LARGEST_BATCH]
+        for other in review.mail_near(account.store, mail, conversation, 4 * LARGEST_BATCH)
+        if other.subject in conversation or sorter.alike(features, account.model.features(other))
+    )
+    return list(islice(similar, LARGEST_BATCH))

@@ -1,17 +1,23 @@
-// Sends forms and follows marked links without reloading, and keeps what is still being worked out fresh.
+// Sends forms and follows marked links without reloading, and keeps the view in step with the account.
 
-const POLL_MS = 500;
-const HEALTH_EVERY = 40; // Polls, while nothing is under way.
+import { find, findAll, morph, on, tell } from "./dom.js";
 
-export const find = (selector) => document.querySelector(selector);
-export const findAll = (selector) => [...document.querySelectorAll(selector)];
-export const isBusy = () => find("main").ariaBusy === "true";
+const POLL_MS = 1000;
+const WORKING_POLL_MS = 400;
 
-export function on(type, selector, handle) {
-  document.addEventListener(type, (event) => {
-    const element = event.target.closest?.(selector);
-    if (element) handle(element, event);
-  });
+let underWay = 0; // Things that the person asked for.
+let started = 0; // Counts them, so that a refresh can tell that it has been overtaken.
+let latest = Promise.resolve();
+
+export const isBusy = () => underWay > 0;
+
+// Until the function that this gives is called, forms are not sent and the view is not refreshed.
+export function occupy() {
+  underWay++, started++;
+  find("main").ariaBusy = "true";
+  return () => {
+    find("main").ariaBusy = --underWay ? "true" : null;
+  };
 }
 
 async function load(url, options) {
@@ -21,112 +27,81 @@ async function load(url, options) {
   return { page, url: response.url };
 }
 
-let touched = false; // Something has been typed or ticked, which a refresh would lose.
-document.addEventListener("input", () => (touched = true));
+const spoken = () => findAll("#notice p, #settled p, .letter h2").map((each) => each.textContent).join(" ");
 
-function swap({ page, url }) {
-  const focused = document.activeElement.id;
-  for (const part of ["main", ".health"]) find(part).replaceWith(page.querySelector(part));
+function draw({ page, url }) {
+  if (!page.querySelector("[data-edition]")) return location.reload(); // The account is gone, or the link is old.
+  morph(document.body, page.body);
+  document.title = page.title;
   history.replaceState(null, "", url);
-  touched = false;
-  (document.getElementById(focused) ?? find("main")).focus({ preventScroll: true });
-  find("#announcer").textContent = findAll("#notice p, .letter h2").map((each) => each.textContent).join(" ");
-  document.dispatchEvent(new Event("shown"));
+  if (find("#announcer").textContent !== spoken()) find("#announcer").textContent = spoken();
 }
 
-async function show(url, options) {
-  find("main").ariaBusy = "true";
-  try {
-    swap(await load(url, options));
-  } catch {
-    // The page stays busy: what it shows may no longer be what its forms would send.
-    find("#lost").hidden = false;
-  }
+function complain(text) {
+  const notice = Object.assign(document.createElement("div"), { id: "notice", className: "bad" });
+  notice.innerHTML = `<p></p><button id="dismiss" type="button" class="quiet" aria-label="Dismiss">×</button>`;
+  notice.firstChild.textContent = text;
+  find("#notice")?.remove();
+  find("#notices").append(notice);
+  find("main").dataset.edition = ""; // What is shown may be a guess at the outcome.
+}
+
+function show(url, form, options) {
+  const release = occupy();
+  latest = latest.then(async () => {
+    const loaded = await load(url, options).catch(() => null);
+    const refusal = loaded?.page.querySelector("main:not([data-edition]) p");
+    const failed = !loaded || refusal || loaded.page.querySelector("#notice.bad");
+    // What was typed or ticked is kept for another try. A control that saves at once must not look saved.
+    if (form && !("draft" in form.dataset) && (!failed || "saves" in form.dataset)) form.reset();
+    if (!loaded) document.documentElement.classList.add("lost");
+    if (loaded && !refusal) draw(loaded);
+    else if (form || refusal) complain(refusal?.textContent ?? "No answer came, so that may not have been done.");
+    release();
+    if (form && failed) tell(form, "refused");
+    tell(document, "shown");
+  });
 }
 
 on("submit", "form[method=post]", (form, event) => {
   event.preventDefault();
-  if (isBusy()) return;
+  // While a change is under way, what is on screen is about to be replaced. Settings wait their turn.
+  if (isBusy() && !form.matches("[data-saves], [data-draft]")) return;
   const button = event.submitter;
   const body = new URLSearchParams(new FormData(form, button));
-  form.dispatchEvent(new Event("sending", { bubbles: true }));
-  show(button?.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", body });
+  const url = button?.getAttribute("formaction") ?? form.getAttribute("action");
+  show(url, form, { method: "POST", body, keepalive: true });
+  tell(form, "sending");
 });
 
 on("click", "a[data-in-place]", (link, event) => {
-  if (event.ctrlKey || event.metaKey) return;
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   if (!isBusy()) show(link.href);
 });
 
 on("click", "#dismiss", () => find("#notice").remove());
 
-on("change", ".records select", (select) => {
-  const form = find("#modes");
-  form.elements.folder.value = select.dataset.folder;
-  form.elements.mode.value = select.value;
-  form.requestSubmit();
-});
-
-// A checkbox with data-ticks stands for all those of that name.
-on("change", "input[type=checkbox]", (box) => {
-  const all = box.form.querySelector("[data-ticks]");
-  const boxes = [...box.form.querySelectorAll(`input[type=checkbox][name=${all.dataset.ticks}]`)];
-  if (box === all) for (const each of boxes) each.checked = all.checked;
-  const ticked = boxes.filter((each) => each.checked).length;
-  all.checked = ticked === boxes.length;
-  all.indeterminate = ticked > 0 && !all.checked;
-  for (const control of findAll("[data-needs-ticks]")) control.disabled = !ticked;
-  box.form.dispatchEvent(new CustomEvent("ticked", { bubbles: true, detail: ticked }));
-});
-
-on("input", "#slider", (slider) => {
-  const chosen = (element) => element.dataset.step === slider.value;
-  for (const point of findAll(".curve [data-step]")) point.classList.toggle("chosen", chosen(point));
-  for (const meaning of findAll("output [data-step]")) meaning.hidden = !chosen(meaning);
-  const { budget, label } = find("output [data-step]:not([hidden])").dataset;
-  slider.form.elements.budget.value = budget;
-  slider.ariaValueText = label;
-});
-
-document.addEventListener("click", (event) => {
-  if (!event.target.closest(".health")) find(".health").open = false;
-});
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") find(".health").open = false;
-});
-
-async function refreshHealth() {
-  const wasWorking = find("[data-working]");
-  const { page } = await load(find(".health").dataset.source);
-  find(".health summary").replaceChildren(...page.querySelector(".health summary").childNodes);
-  find("#banners").replaceWith(page.querySelector("#banners"));
-  // An empty Review also looks again, since mail may have come.
-  if ((wasWorking || find("[data-idle]")) && !find("[data-working]")) find("main").dataset.pending = "";
-}
-
-async function refreshView() {
-  const main = find("main");
-  const engaged = () => touched || isBusy() || document.activeElement.matches("input, select");
-  if (engaged()) return;
-  // Review keeps to its message, or a key meant for that one could file another.
+async function refresh() {
+  const { edition, editions } = find("main").dataset;
+  const before = started;
+  if ((await (await fetch(editions)).text()) === edition || started !== before) return;
   const loaded = await load(find("[data-address]")?.dataset.address ?? location.href);
-  if (engaged() || !main.isConnected) return;
-  const notice = find("#notice");
-  if (notice && !loaded.page.querySelector("#notice")) loaded.page.querySelector("main").append(notice);
-  loaded.page.querySelector(".health").open = find(".health").open;
-  swap(loaded);
+  const [shown, news] = [find("#notice"), loaded.page.querySelector("#notice")];
+  if (started !== before) return;
+  if (shown && !news) loaded.page.querySelector("#notices")?.append(shown.cloneNode(true));
+  tell(document, "refreshing");
+  draw({ ...loaded, url: location.href });
+  tell(document, "shown");
+  tell(document, "refreshed");
 }
 
-async function poll(count) {
-  try {
-    if (document.hidden || isBusy()) return;
-    if (find("[data-working]") || count % HEALTH_EVERY === 0) await refreshHealth();
-    if (find("[data-pending]")) await refreshView();
-  } catch {
-    find("#lost").hidden = false;
-  } finally {
-    setTimeout(poll, POLL_MS, count + 1);
+export async function follow() {
+  for (;;) {
+    const pause = find("[data-working], [data-pending]") ? WORKING_POLL_MS : POLL_MS;
+    await new Promise((wake) => setTimeout(wake, pause));
+    if (document.hidden || isBusy()) continue;
+    const lost = await refresh().then(() => false, () => true);
+    document.documentElement.classList.toggle("lost", lost);
   }
 }
-setTimeout(poll, POLL_MS, 1);

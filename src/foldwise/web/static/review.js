@@ -1,8 +1,11 @@
-// The keys, the folder finder and the previews of the Review view.
+// The keys and the previews of the Review view.
 
-import { find, findAll, isBusy, on } from "./page.js";
+import { find, findAll, on } from "./dom.js";
+import { startTyping } from "./finder.js";
+import { hearsKeys } from "./gestures.js";
+import { isBusy, occupy } from "./page.js";
 
-const MOST_MATCHES = 7;
+const TYPING_MS = 400; // Keys that follow each other sooner are one word.
 const previews = new Map(); // Only those of this message and the next.
 
 async function fetchPreview(source) {
@@ -11,115 +14,93 @@ async function fetchPreview(source) {
 }
 
 function fillPreviews() {
-  const boxes = [document, find("#next")?.content].map((root) => root?.querySelector(".preview")).filter(Boolean);
+  const boxes = [document, find(".next")?.content].map((root) => root?.querySelector(".preview")).filter(Boolean);
   const sources = boxes.map((box) => box.dataset.source);
   for (const source of previews.keys()) if (!sources.includes(source)) previews.delete(source);
-  for (const box of boxes) {
+  for (const box of boxes.filter((each) => each.matches(".soft"))) {
     const { source } = box.dataset;
     if (!previews.has(source)) previews.set(source, fetchPreview(source));
     previews.get(source).then(({ ok, text }) => {
+      if (!ok) previews.delete(source); // The next refresh tries again.
       box.textContent = text;
       box.classList.toggle("soft", !ok);
     });
   }
 }
-document.addEventListener("shown", fillPreviews);
-fillPreviews();
+
+let shownLetter;
+document.addEventListener("shown", () => {
+  fillPreviews();
+  const letter = find(".letter")?.id;
+  if (letter && shownLetter && letter !== shownLetter) scrollTo(0, 0);
+  shownLetter = letter;
+  if (letter) dock.observe(find(".answers"));
+});
+
+// On a phone the answers are docked at the foot, and notices stand on top of them.
+const dock = new ResizeObserver(([{ target }]) =>
+  document.documentElement.style.setProperty("--answers", `${target.offsetHeight}px`));
 
 // However slow the mail server is, the next message is there at once. Its guesses follow with the answer.
-on("sending", "#answer", (form) => {
-  const next = find("#next");
-  if (!next || form.querySelector(`input[value="${next.dataset.mail}"]:checked`)) return;
-  find(".letter").replaceWith(next.content);
-  find(".similar")?.remove();
-});
+function showNext() {
+  const [letter, similar, next] = [find(".letter"), find(".similar"), find(".next")?.content.querySelector(".letter")];
+  const covered = similar?.querySelector(`input[value="${find("#answer").elements.next.value}"]:checked`);
+  if (!next || covered || next.id === letter.id) return () => {};
+  letter.replaceWith(next.cloneNode(true));
+  similar?.toggleAttribute("hidden", true);
+  return () => {
+    find(".letter").replaceWith(letter);
+    similar?.toggleAttribute("hidden", false);
+  };
+}
+on("sending", "#answer", showNext);
 
 on("ticked", "#answer", (_, { detail: ticked }) => {
   find("#question").textContent = ticked ? `Where do these ${ticked + 1} belong?` : "Where does it belong?";
 });
 
+// A digit is an answer, unless it turns out to begin a folder's name such as "2026 Taxes".
+let digit = null;
+
+function awaitMore(control, key) {
+  digit = { control, key, release: occupy(), showAgain: showNext(), timer: setTimeout(settleDigit, TYPING_MS) };
+}
+
+function settleDigit({ answer } = { answer: true }) {
+  if (!digit) return;
+  const { control, release, showAgain, timer } = digit;
+  digit = null;
+  clearTimeout(timer);
+  release();
+  if (answer) control.click();
+  else showAgain();
+}
+addEventListener("pointerdown", () => settleDigit(), { capture: true });
+addEventListener("pagehide", () => settleDigit());
+
 document.addEventListener("keydown", (event) => {
-  if (event.target.matches("input[type=text]") || event.altKey || !event.key) return;
+  if (event.target.matches("input[type=text]") || event.altKey || !event.key || !find("#review-head")) return;
   const chord = event.ctrlKey || event.metaKey;
   const key = chord ? event.key === "z" && "Backspace" : event.key;
+  if (digit && (event.repeat || key === "Backspace")) {
+    event.preventDefault();
+    return event.repeat || settleDigit({ answer: false });
+  }
+  if (digit && /^[\d .\-_]$/.test(key)) {
+    const first = digit.key;
+    settleDigit({ answer: false });
+    return startTyping(first);
+  }
+  if (key?.length === 1) settleDigit();
   const control = findAll("[data-keys]").find((each) => each.dataset.keys.split(" ").includes(key));
   if (control) {
     event.preventDefault();
     // A key that is held down must not run through mail that nobody has seen.
-    if (!isBusy() && (!event.repeat || control.href)) control.click();
-  } else if (!chord && /^[\p{L}/]$/u.test(key)) {
+    if (isBusy() || !hearsKeys() || control.matches(":disabled") || (event.repeat && !control.href)) return;
+    if (control.matches(".choice")) awaitMore(control, key);
+    else control.click();
+  } else if (/^[\p{L}\d/]$/u.test(key)) {
     if (key === "/") event.preventDefault();
-    if (!isBusy()) find("#finder")?.focus();
+    startTyping();
   }
 });
-
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
-function matches(typed) {
-  const wanted = plain(typed);
-  const rank = (name) => {
-    const parts = plain(name).split("/");
-    return [plain(name) === wanted, parts.includes(wanted), parts.some((part) => part.startsWith(wanted)),
-      wanted.split(/\s+/).every((word) => plain(name).includes(word))].indexOf(true);
-  };
-  const names = JSON.parse(find("#finder").dataset.folders);
-  return names.filter((name) => rank(name) >= 0).sort((a, b) => rank(a) - rank(b)).slice(0, MOST_MATCHES);
-}
-
-function offer(typed) {
-  const found = typed ? matches(typed) : [];
-  const choices = found.map((folder) => ({ folder, field: "folder", label: folder }));
-  if (typed && !found.some((folder) => folder.toLowerCase() === typed.toLowerCase())) {
-    choices.push({ folder: typed, field: "new_folder", label: `New folder “${typed}”` });
-  }
-  find("#found").replaceChildren(...choices.map(({ folder, field, label }, place) => {
-    const option = Object.assign(document.createElement("li"), { id: `found-${place}`, role: "option" });
-    Object.assign(option.dataset, { folder, field });
-    option.textContent = label;
-    return option;
-  }));
-  find("#found").hidden = !typed;
-  find("#finder").ariaExpanded = Boolean(typed);
-  select(0);
-}
-
-function select(place) {
-  const options = findAll("#found li");
-  const chosen = options.at(place % options.length);
-  for (const option of options) option.ariaSelected = option === chosen;
-  find("#finder").setAttribute("aria-activedescendant", chosen?.id ?? "");
-  chosen?.scrollIntoView({ block: "nearest" });
-}
-
-function choose({ dataset: { field, folder } }) {
-  Object.assign(find("#chosen"), { name: field, value: folder });
-  leaveFinder();
-  find("#chosen").click();
-}
-
-function leaveFinder() {
-  find("#finder").value = "";
-  offer("");
-  find("main").focus({ preventScroll: true });
-}
-
-on("input", "#finder", (finder) => offer(finder.value.trim()));
-on("mousedown", "#found li", (option, event) => {
-  event.preventDefault();
-  choose(option);
-});
-on("keydown", "#finder", (_, event) => {
-  const options = findAll("#found li");
-  const place = options.findIndex((option) => option.ariaSelected === "true");
-  const act = {
-    ArrowDown: () => select(place + 1),
-    ArrowUp: () => select(place - 1),
-    Enter: () => options[place] && choose(options[place]),
-    Escape: leaveFinder,
-  }[event.key];
-  if (!act || event.isComposing) return;
-  event.preventDefault();
-  act();
-});
-// Enter on a checkbox would press the form's first button, and file the mail.
-on("keydown", "#answer input[type=checkbox]", (_, event) => event.key === "Enter" && event.preventDefault());

@@ -2,27 +2,38 @@
 
 from starlette.responses import Response
 
-from foldwise.app.accounts import Account, set_budget
-from foldwise.app.folders import folder_records, set_mode
-from foldwise.app.rules import add_rule, describe_rule, drop_rule
+from foldwise.app.accounts import Account, set_budget, set_tray_budget
+from foldwise.app.folders import folder_records, own_folders, set_mode
+from foldwise.app.review.budget_curve import budget_curve
+from foldwise.app.rules import describe_rule, rule_trouble
 from foldwise.app.wording import percent
-from foldwise.errors import FoldwiseError
-from foldwise.store.profile import Field, Mode
+from foldwise.mailboxes.protocol import Role
+from foldwise.store.profile import Mode
 from foldwise.web.curve import plot
 from foldwise.web.page_request import Context, PageRequest
+
+MODES = {
+    Mode.AUTO: ("Automatic", "Mail is filed there when that is inside the budget."),
+    Mode.AFTER_READ: ("After reading", "Mail is filed there once you have read it."),
+    Mode.SUGGEST: ("Suggest only", "It is offered in Review, and nothing is filed there unasked."),
+    Mode.OFF: ("Off", "It is neither filed into nor suggested."),
+    Mode.TRAY: ("Tray", "Mail that you drop there is filed for you, on the best guess."),
+}
 
 
 async def show(request: PageRequest) -> Response:
     def gather(account: Account) -> Context:
-        sorter = account.model.sorter()
-        curve = sorter.curve()
+        curve = budget_curve(account)
+        archives = [each.name for each in account.store.folders.all() if each.role == Role.ARCHIVE]
         return {
+            "profile": account.profile,
+            "rules": {describe_rule(rule): rule_trouble(account, rule) for rule in account.profile.rules},
             "curve": curve,
             "plot": plot(curve),
-            "step": [point.budget for point in curve].index(sorter.budget),
             "records": folder_records(account),
-            "guesses": sorter.records(),
-            "rules": list(map(describe_rule, account.profile.rules)),
+            "guesses": account.model.sorter().records(),
+            "modes": MODES,
+            "archive": min(archives, key=len, default=None),
         }
 
     return await request.show("folders", gather)
@@ -33,34 +44,28 @@ async def change_budget(request: PageRequest) -> Response:
 
     def work(account: Account) -> str:
         set_budget(account, budget)
-        return f"The error budget is now {percent(budget, 1)}."
+        return f"The error budget is now {percent(budget, 2)}, from the next sort on."
+
+    return await request.adjust("folders", work)
+
+
+async def change_tray_budget(request: PageRequest) -> Response:
+    budget = request.parsed("budget", float)
+
+    def work(account: Account) -> str:
+        set_tray_budget(account, budget)
+        return f"The tray's error budget is now {percent(budget, 2)}, from the next sort on."
 
     return await request.adjust("folders", work)
 
 
 async def change_mode(request: PageRequest) -> Response:
     folder, mode = request.field("folder"), request.parsed("mode", Mode)
-    return await request.adjust(
-        "folders", lambda account: f"Saved the mode of {set_mode(account, folder, mode)}."
-    )
-
-
-async def new_rule(request: PageRequest) -> Response:
-    parts = request.parsed("field", Field), request.field("pattern"), request.field("folder")
-    return await request.adjust(
-        "folders", lambda account: f"From now on, {describe_rule(add_rule(account, *parts))}."
-    )
-
-
-async def old_rule(request: PageRequest) -> Response:
-    wording = request.field("rule")  # Its number may have changed since the page was shown.
 
     def work(account: Account) -> str:
-        with account.store.db.transaction():
-            rules = list(map(describe_rule, account.profile.rules))
-            if wording not in rules:
-                raise FoldwiseError("That rule has been removed already.")
-            drop_rule(account, rules.index(wording) + 1)
-        return f"Removed the rule that {wording}."
+        name, (label, meaning) = set_mode(account, folder, mode), MODES[mode]
+        if mode is not Mode.TRAY and name not in own_folders(account):
+            return f"{name} is no longer a tray. Mail that you put there stays there."
+        return f"{name} is now set to “{label}”. {meaning}"
 
     return await request.adjust("folders", work)

@@ -1,84 +1,88 @@
 """History: every move, and putting moves right."""
 
 import time
+from collections import Counter
 
 from starlette.responses import Response
 
 from foldwise.app.accounts import Account
 from foldwise.app.folders import own_folders
-from foldwise.app.review.answers import give_answer
-from foldwise.app.review.similar_moves import similar_moves
-from foldwise.app.undo import MOVED_SINCE, undo
-from foldwise.app.wording import counted
-from foldwise.errors import FoldwiseError
+from foldwise.app.review.answers import account_for, correct_moves
+from foldwise.app.review.history import Search, past_move, search_moves, search_unmoved
+from foldwise.app.tidy.choices import choices_of
+from foldwise.app.undo import undo
+from foldwise.app.why import explain
 from foldwise.progress import Report
-from foldwise.store.journal import Move, Outcome
+from foldwise.store.journal import Outcome
+from foldwise.web.notices import FILING_STOPPED, Notice, answered, taken_back
 from foldwise.web.page_request import Context, PageRequest
-from foldwise.web.served_account import Notice
-from foldwise.web.views.review import named, outcome
 
 PAGE_LENGTH = 50
+MOST_UNMOVED = 20
 
 
 async def show(request: PageRequest) -> Response:
-    search, page, like = (
-        request.query.get("q", "").strip(),
-        request.number("page") or 1,
-        request.number("like"),
-    )
-    wanted = next((each for each in Outcome if each == request.query.get("outcome")), None)
-    start = (page - 1) * PAGE_LENGTH
+    search, page = _search(request), request.number("page") or 1
 
     def gather(account: Account) -> Context:
-        journal = account.store.journal
-        corrected = journal.get(like)
-        if corrected and corrected.outcome is Outcome.CORRECTED:
-            numbers = similar_moves(account, [corrected]).get(like, [])
-            moves = _moves(account, numbers[start : start + PAGE_LENGTH + 1])
-        else:
-            corrected = None
-            moves = journal.moves(text=search, limit=PAGE_LENGTH + 1, offset=start, outcome=wanted)
+        found = search_moves(account, search)
+        standing = [each for each in found if each.stands]
+        unmoved = search_unmoved(account, search, MOST_UNMOVED + 1) if page == 1 else []
+        shown = found[(page - 1) * PAGE_LENGTH : page * PAGE_LENGTH]
         return {
-            "moves": moves[:PAGE_LENGTH],
-            "more": len(moves) > PAGE_LENGTH,
-            "revisits": {number: len(others) for number, others in similar_moves(account, moves).items()},
-            "folders": own_folders(account),
-            "like": corrected,
             "search": search,
-            "outcome": wanted or "",
             "page": page,
+            "more": len(found) > page * PAGE_LENGTH,
+            "moves": [past_move(account, each.id) for each in shown],
+            "standing": [each.id for each in standing],
+            "batches": Counter(each.batch for each in standing if search == Search()),
+            "unmoved": [explain(account, mail, time.time()) for mail in unmoved[:MOST_UNMOVED]],
+            "more_unmoved": len(unmoved) > MOST_UNMOVED,
+            "like": past_move(account, search.like),
+            "folders": own_folders(account),
         }
 
     return await request.show("history", gather)
 
 
 async def undo_moves(request: PageRequest) -> Response:
-    numbers = request.numbers("only") or request.numbers("move")
+    batch, chosen = next(iter(request.numbers("batch")), None), _Chosen(request)
 
     def work(account: Account, report: Report) -> Notice:
-        returned, skipped = undo(account, time.time(), move_ids=numbers, report=report)
-        if not returned:
-            raise FoldwiseError(f"Nothing was undone. {skipped[0].why if skipped else ''}")
-        return outcome(f"Undid {counted(len(returned), 'move')}.", [each.why for each in skipped])
+        numbers, filing = None if batch is not None else chosen.moves(account), choices_of(account).filing
+        undone = undo(account, time.time(), move_ids=numbers, batch=batch, report=report)
+        follows = FILING_STOPPED if filing and not choices_of(account).filing else ""
+        return taken_back(
+            account_for(account, undone, time.time()), "Put {} back. That teaches nothing.", follows
+        )
 
     return await request.change("history", "Undoing", work)
 
 
 async def correct(request: PageRequest) -> Response:
-    numbers, folder = request.numbers("move"), request.field("folder")
+    chosen, folder = _Chosen(request), request.field("folder")
 
     def work(account: Account, report: Report) -> Notice:
-        moves = _moves(account, numbers)
-        found = [(move, account.store.messages.find(move.identity)) for move in moves]
-        mails = [mail for move, mail in found if mail and mail.folders == (move.target,)]
-        answer = give_answer(account, mails, folder, time.time(), report)
-        refusals = answer.refusals + [MOVED_SINCE] * (len(moves) - len(mails))
-        if not answer.settled:
-            raise FoldwiseError(f"Nothing was moved. {refusals[0] if refusals else ''}")
-        return outcome(f"Moved {named(answer.settled)} to {folder or 'the inbox'}.", refusals)
+        return answered(account, correct_moves(account, chosen.moves(account), folder, time.time(), report))
 
     return await request.change("history", "Moving", work)
 
 
-def _moves(account: Account, numbers: list[int]) -> list[Move]:
-    return [move for move in map(account.store.journal.get, numbers) if move]
+class _Chosen:
+    """The ticked moves. "Select all" covers every page, but no move that is newer than the view was."""
+
+    def __init__(self, request: PageRequest) -> None:
+        self._search, self._ticked = _search(request), request.numbers("move")
+        self._newest = max(request.numbers("all"), default=0)
+
+    def moves(self, account: Account) -> list[int]:
+        if not self._newest:
+            return self._ticked
+        return [
+            each.id for each in search_moves(account, self._search) if each.stands and each.id <= self._newest
+        ]
+
+
+def _search(request: PageRequest) -> Search:
+    outcome = next((each for each in Outcome if each == request.query.get("outcome")), None)
+    return Search(request.query.get("q", "").strip(), outcome, request.number("like"))

@@ -1,7 +1,6 @@
 """Review: one waiting message at a time."""
 
 import asyncio
-import secrets
 import time
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,41 +9,44 @@ from starlette.responses import PlainTextResponse, Response
 
 from foldwise.app.accounts import Account
 from foldwise.app.folders import own_folders
-from foldwise.app.review.answers import Answer, ensure_folder, give_answer, take_back_answer
-from foldwise.app.review.queue import count_waiting, queue_item, text_of
+from foldwise.app.review.answers import answer_waiting, ensure_folder, take_back_answer
+from foldwise.app.review.queue import Tab, queue_item, tab_of, text_of
+from foldwise.app.sort import sort_inbox
+from foldwise.app.tidy.offer import would_help
 from foldwise.app.wording import counted
-from foldwise.durations import WEEK
 from foldwise.errors import FoldwiseError
 from foldwise.progress import Report
-from foldwise.store.messages import Mail
 from foldwise.store.review import find_mail
+from foldwise.web.notices import Notice, answered, named, taken_back
 from foldwise.web.page_request import Context, PageRequest
-from foldwise.web.served_account import Notice, ServedAccount
+from foldwise.web.served_account import ServedAccount
 
 PREVIEW_SECONDS = 8
 PREVIEW_LENGTH = 8000
-LONGEST_QUOTE = 60
-MOST_ANSWERS = 100  # That can be taken back. History can undo any move.
 
 
 class LastAnswer(NamedTuple):
     ticket: str
+    about: str
     first: int  # The message to come back to.
-    older: int
 
 
 async def show(request: PageRequest) -> Response:
-    older, at = request.number("older"), request.number("at")
+    asked = next((each for each in Tab if each == request.query.get("tab")), None)
+    at, hold = request.number("at"), bool(request.number("hold"))
     with suppress(FoldwiseError):  # The view reports it.
-        if not request.query and await request.read(_lacks_folders):
-            return request.back_to("series")
+        # Only the link that opens the page has no query.
+        if not request.query and await request.read(would_help) > 0:
+            return request.back_to("tidy")
 
     def gather(account: Account) -> Context:
-        turn = queue_item(account, time.time(), older=bool(older), at=at)
+        tab = asked or tab_of(account, at, time.time())
         return {
-            "turn": turn,
-            "older": older,
-            **frame(request.served, account, "older" if older else "recent"),
+            "tab": tab,
+            "item": queue_item(account, time.time(), tab, at, hold=hold),
+            "folders": own_folders(account),
+            "heap": would_help(account),
+            "answer": _last_answer(request.served),
         }
 
     return await request.show("review", gather)
@@ -67,16 +69,19 @@ async def answer(request: PageRequest) -> Response:
     numbers, new = request.numbers("mail"), request.form.get("new_folder")
     chosen = request.field("folder") if new is None else new
 
-    def work(account: Account, report: Report) -> Notice:
-        mails = [
-            mail for number in numbers if (mail := find_mail(account.store, number)) and mail.role == "inbox"
-        ]
-        if not mails:
-            raise FoldwiseError("That message is no longer in the inbox.")
-        folder = chosen if new is None else ensure_folder(account, new)
-        return accept(request.served, give_answer(account, mails, folder, time.time(), report))
+    def name(account: Account) -> str:
+        return named([mail.subject for number in numbers if (mail := find_mail(account.store, number))])
 
-    return await request.change("review", "Filing", work)
+    def work(account: Account, report: Report) -> Notice:
+        known = own_folders(account)
+        folder = chosen if new is None else ensure_folder(account, new)
+        given = answer_waiting(account, numbers, folder, time.time(), report)
+        notice = answered(account, given, made=new is not None and folder not in known)
+        return notice._replace(undo=request.served.keep(given)) if given.settled else notice
+
+    return await request.change(
+        "review", f"Filing {await request.read(name)}", work, at=request.form.get("next")
+    )
 
 
 async def take_back(request: PageRequest) -> Response:
@@ -84,52 +89,27 @@ async def take_back(request: PageRequest) -> Response:
 
     def work(account: Account, report: Report) -> Notice:
         if ticket not in answers:
-            raise FoldwiseError("That has been undone already.")
-        refusals = take_back_answer(account, answers[ticket], time.time(), report)
-        return outcome(f"Took back your answer on {named(answers.pop(ticket).settled)}.", refusals)
+            return Notice("That answer has been taken back already.", failed=True)
+        taken = take_back_answer(account, answers[ticket], time.time(), report)
+        del answers[ticket]
+        return taken_back(taken, "Took back your answer on {}, and what it taught.")
 
     return await request.change("review", "Undoing", work)
 
 
-def frame(served: ServedAccount, account: Account, tab: str) -> Context:
-    """What each of Review's tabs shows."""
-    now, last = time.time(), None
+async def sort_now(request: PageRequest) -> Response:
+    def work(account: Account, report: Report) -> Notice:
+        result = sort_inbox(account, time.time(), report=report)
+        if trouble := result.obstacle or account.store.state.trouble:
+            return Notice(f"Filed {counted(len(result.filed), 'message')}. {trouble}", failed=True)
+        what = named([each.mail.subject for each in result.filed])
+        return Notice(f"Sorted the inbox, and filed {what}. History shows where mail went, and can undo it.")
+
+    return await request.change("review", "Sorting", work)
+
+
+def _last_answer(served: ServedAccount) -> LastAnswer | None:
     for ticket, given in list(served.answers.items())[-1:]:
-        last = LastAnswer(ticket, given.settled[0].id, int(given.settled[0].arrived < now - WEEK))
-    return {
-        "tab": tab,
-        "waiting": count_waiting(account, now),
-        "folders": own_folders(account),
-        "answer": last,
-    }
-
-
-def accept(served: ServedAccount, given: Answer) -> Notice:
-    """Keeps the answer for undo, and says what it did."""
-    if not given.settled:
-        return Notice(given.refusals[0], failed=True)
-    served.answers[secrets.token_hex(8)] = given
-    if len(served.answers) > MOST_ANSWERS:
-        del served.answers[next(iter(served.answers))]
-    what = named(given.settled)
-    return outcome(
-        f"Filed {what} in {given.folder}." if given.folder else f"Left {what} in the inbox.", given.refusals
-    )
-
-
-def outcome(done: str, refusals: list[str]) -> Notice:
-    if not refusals:
-        return Notice(done)
-    return Notice(f"{done} But {counted(len(refusals), 'message')} stayed put. {refusals[0]}", failed=True)
-
-
-def named(mails: list[Mail]) -> str:
-    if len(mails) > 1 or not mails[0].subject:
-        return counted(len(mails), "message")
-    subject = mails[0].subject
-    # The isolate keeps a subject's direction marks from turning the rest of the sentence round.
-    return f"“\u2068{subject[:LONGEST_QUOTE]}{'…' * (len(subject) > LONGEST_QUOTE)}\u2069”"
-
-
-def _lacks_folders(account: Account) -> bool:
-    return not own_folders(account) and any(count_waiting(account, time.time()))
+        about = named([mail.subject for mail in given.settled])
+        return LastAnswer(ticket, about, given.settled[0].id)
+    return None
