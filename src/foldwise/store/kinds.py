@@ -51,13 +51,14 @@ def _latest_and_corrected(store: Store, most: int, where: str, *values: str) -> 
     )
 
 
-def count_movable(store: Store) -> int:
-    """Inbox mail that is surely of a kind that may move."""
+def count_movable(store: Store, read_first: Collection[str]) -> int:
+    """Inbox mail that is surely of a kind that may move. Of the kinds `read_first`, only what is read."""
     count: int = store.db.value(
         f"SELECT count(*) FROM messages m WHERE {IN_INBOX} AND NOT flagged AND NOT pinned"
-        f" AND kind_confidence >= ? AND kind NOT {_AMONG}",
+        f" AND kind_confidence >= ? AND kind NOT {_AMONG} AND (read OR NOT (urgent OR kind {_AMONG}))",
         MOVE_CONFIDENCE,
         json.dumps(list(STAYING_KINDS)),
+        json.dumps(list(read_first)),
     )
     return count
 

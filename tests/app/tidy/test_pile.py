@@ -176,6 +176,7 @@ def test_a_message_that_was_undone_alone_stays_and_the_filing_goes_on(heap):
 
 def test_tidy_is_offered_for_a_heap_and_only_once(heap):
     heap.pile("person", 25)
+    heap.pile("money", 25, read=False)
     assert would_help(heap.add().account) == 0
     heap.pile("newsletter", 25)
     heap.plan()

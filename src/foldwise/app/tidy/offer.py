@@ -1,7 +1,7 @@
 """Whether to suggest `tidy`. It is cheap enough to ask on every page."""
 
 from foldwise.app.accounts import Account
-from foldwise.app.tidy.choices import choices_of
+from foldwise.app.tidy.choices import AFTER_READ_ROWS, ROW_OF, choices_of
 from foldwise.store.kinds import count_movable
 
 WORTH_TIDYING = 20  # Messages.
@@ -14,5 +14,5 @@ def would_help(account: Account) -> int:
     choices = choices_of(account)
     if choices.folders and not choices.unfinished:
         return 0
-    count = count_movable(account.store)
+    count = count_movable(account.store, [kind for kind, row in ROW_OF.items() if row in AFTER_READ_ROWS])
     return count if count >= WORTH_TIDYING else 0
