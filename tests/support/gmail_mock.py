@@ -56,6 +56,7 @@ class GmailMock(LoopbackServer):
         self.modseq = 1  # One for the whole account, so any change shows in every folder's status.
         self.commands = []
         self.over_limit = False
+        self.refusing = False  # Whether it refuses every move.
         self.throttled_by = None  # Seconds by which each answer is then late.
 
     def add(self, raw, *labels, at=START):
@@ -159,6 +160,12 @@ class _Session(socketserver.BaseRequestHandler):
 
     EXAMINE = SELECT
 
+    def CREATE(self, label):
+        self.server.next_uid.setdefault(label, 1)
+
+    def SUBSCRIBE(self, label):
+        """Every label is subscribed to."""
+
     def IDLE(self):
         self.say("+ idling")
         self.lines.readline()
@@ -195,6 +202,8 @@ class _Session(socketserver.BaseRequestHandler):
 
     def UID_MOVE(self, ranges, target):
         gmail = self.server
+        if gmail.refusing:
+            return "NO [OVERQUOTA] Account is over its storage quota (Failure)"
         moved = {uid: message for uid, message in gmail.view(self.label) if _within(uid, ranges)}
         if not moved:
             return "OK No messages moved. (Success)"

@@ -16,7 +16,7 @@ COMMAND = re.compile(rb"([A-P]{4}\d+) (.*)\r\n")  # As imaplib tags them.
 CAPABILITIES = re.compile(rb"(?<=CAPABILITY )IMAP4[^\]\r]*", re.IGNORECASE)
 READING = re.compile(
     r"(CAPABILITY|AUTHENTICATE|LOGIN|ID|ENABLE|NAMESPACE|LIST|STATUS|EXAMINE|UNSELECT|NOOP|IDLE|LOGOUT"
-    r"|UID SEARCH|(UID )?FETCH(?!.*(BODY\[|RFC822)))\b"
+    r"|MYRIGHTS|UID SEARCH|(UID )?FETCH(?!.*(BODY\[|RFC822)))\b"
 )
 
 

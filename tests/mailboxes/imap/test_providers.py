@@ -8,7 +8,7 @@ import pytest
 from foldwise.mailboxes.imap import allowance, connection, mailbox, waiting
 from foldwise.mailboxes.imap.errors import SignInFailed, Throttled
 from foldwise.mailboxes.imap.mailbox import open_imap
-from foldwise.mailboxes.protocol import MailboxError, Role
+from foldwise.mailboxes.protocol import MailboxError, MoveRefused, Role
 from tests.support.gmail_mock import ALL_MAIL, IMPORTANT, TRASH
 from tests.support.mail import raw_message
 from tests.support.mailbox_contract import GAS, WATER, contents, only_key
@@ -161,3 +161,16 @@ def test_a_connection_lost_while_throttled_is_not_made_again_at_once(rig):
     with pytest.raises(Throttled):
         rig.mailbox.entries("INBOX")
     assert rig.proxy.connections == 1
+
+
+def test_many_move_to_a_new_gmail_label_unless_it_refuses(gmail, at_gmail):
+    messages = [gmail.add(raw, "INBOX") for raw in (WATER, GAS)]
+    at_gmail.create_folder("Bills")
+    keys = [entry.key for entry in at_gmail.entries("INBOX")]
+    gmail.refusing = True
+    with pytest.raises(MoveRefused, match="quota"):
+        at_gmail.move_many("INBOX", keys, "Bills")
+    gmail.refusing = False
+    new_keys = at_gmail.move_many("INBOX", keys, "Bills").values()
+    assert [message.labels for message in messages] == [{"Bills"}] * 2
+    assert list(new_keys) == [f"{gmail.validity('Bills')}:{message.uids['Bills']}" for message in messages]
