@@ -1,10 +1,10 @@
 """Ten simulated years at 100 messages a day: python -m bench.retention [--years N] [--deleted SHARE]
 
 The mailbox is simulated in memory, four bytes a message, and this process makes the calls that `watch` makes.
-In each quarter the person files twelve weeks of mail by hand; the last week comes to the inbox, is sorted
-each day, and the person then puts it right. A share of the mail is deleted at the end of the
-quarter, and the rest is kept for good. Each year a fifth of the senders is new. The words are random, so only
-the trend of the share filed means anything.
+Of every four weeks, the person files 26 days' mail by hand; the last two days' comes to the inbox, is sorted
+each day, and the person then puts it right. They then delete a share of the mail, and keep the rest for good.
+Each year a fifth of the senders is new. The words are random, so only the trend of the share filed means
+anything. "Old read" counts fetches of mail that is over eight weeks old.
 """
 
 import argparse
@@ -26,7 +26,8 @@ from foldwise.mailboxes.protocol import Entry, Fetched, Folder, Role
 from tests.support.mail import make_maildir
 
 A_DAY = 100
-QUARTER = 91
+ROUND, SORTED = 28, 2  # Days.
+ROUNDS_A_YEAR = 13
 START = 1_262_304_000  # 1 January 2010.
 SENDERS = 400
 VOCABULARY = 100_000
@@ -49,11 +50,14 @@ def sender_of(number):
     return place + SENDERS * ((number // (365 * A_DAY) + place) // 5)
 
 
-def wanted_in(number):
-    """Every third sender's mail goes to two folders, and nothing says which."""
+def topic_of(number):
+    """Every third sender writes on two topics, which go to two folders."""
     sender = sender_of(number)
-    second = sender % 3 == 0 and Random(f"topic {number}").random() < 0.2
-    return FOLDERS[zipf(Random(f"folder {sender} {second}"), len(FOLDERS) + 1)]
+    return 2 * sender + (sender % 3 == 0 and Random(f"topic {number}").random() < 0.3)
+
+
+def wanted_in(number):
+    return FOLDERS[zipf(Random(f"folder {topic_of(number)}"), len(FOLDERS) + 1)]
 
 
 def arrival(number):
@@ -62,7 +66,7 @@ def arrival(number):
 
 def raw(number):
     dice, sender = Random(f"text {number}"), sender_of(number)
-    own = [word(sender * 31 + dice.randrange(30)) for _ in range(15)]
+    own = [word(topic_of(number) * 31 + dice.randrange(30)) for _ in range(15)]
     text = own + [word(zipf(dice, VOCABULARY)) for _ in range(dice.randint(30, 400))]
     return (
         f"From: news@{word(sender)}.example\nTo: me@home.example\nDate: {formatdate(arrival(number))}\n"
@@ -75,10 +79,11 @@ class SimulatedMailbox:
     def __init__(self):
         self.held = {name: array("i") for name in FOLDERS}
         self.versions = Counter()
-        self.fetched = 0
+        self.newest = self.old_fetched = 0
 
     def put(self, folder, number):
         self.held[folder].append(number)
+        self.newest = max(self.newest, number)
         self.versions[folder] += 1
 
     def take(self, folder, number):
@@ -101,8 +106,9 @@ class SimulatedMailbox:
 
     def fetch(self, folder, keys):
         for key in keys:
-            self.fetched += 1
-            yield Fetched(key, raw(number := number_of(key)), arrival(number))
+            number = number_of(key)
+            self.old_fetched += number < self.newest - 2 * ROUND * A_DAY
+            yield Fetched(key, raw(number), arrival(number))
 
     def move_many(self, folder, keys, target):
         for key in keys:
@@ -132,13 +138,13 @@ def sort_and_correct(account, mailbox, now):
     return right
 
 
-def live_quarter(account, mailbox, first_day, deleted):
-    """Counts, of the last week's mail, what belonged in a folder, what was filed, and what was misfiled."""
-    counts, last_week = Counter(), first_day + QUARTER - 7
-    for number in range(first_day * A_DAY, last_week * A_DAY):
+def live_round(account, mailbox, first_day, deleted):
+    """Counts, of the sorted days' mail, what belonged in a folder, what was filed, and what was misfiled."""
+    counts, first_sorted = Counter(), first_day + ROUND - SORTED
+    for number in range(first_day * A_DAY, first_sorted * A_DAY):
         mailbox.put(wanted_in(number), number)
-    sort_and_correct(account, mailbox, arrival(last_week * A_DAY))
-    for day in range(last_week, first_day + QUARTER):
+    sort_and_correct(account, mailbox, arrival(first_sorted * A_DAY))
+    for day in range(first_sorted, first_day + ROUND):
         numbers = range(day * A_DAY, (day + 1) * A_DAY)
         for number in numbers:
             mailbox.put(INBOX, number)
@@ -148,11 +154,9 @@ def live_quarter(account, mailbox, first_day, deleted):
         for number in due:
             if number not in right:
                 mailbox.move_many(INBOX, [mailbox.key(number)], wanted_in(number))
-    for number in reversed(range(first_day * A_DAY, (first_day + QUARTER) * A_DAY)):
+    for number in reversed(range(first_day * A_DAY, (first_day + ROUND) * A_DAY)):
         if Random(f"fate {number}").random() < deleted:
             mailbox.take(wanted_in(number), number)
-    for later in (60, 120):
-        sort_and_correct(account, mailbox, arrival((first_day + QUARTER) * A_DAY) + later)
     return counts
 
 
@@ -161,18 +165,18 @@ def peak_memory():
 
 
 def main(years, deleted):
-    print("year  in mailbox  stored  read twice  disk MB  peak memory MB  filed  misfiled  CPU s")
+    print("year  in mailbox  stored  old read  disk MB  peak memory MB  filed  misfiled  CPU s")
     with tempfile.TemporaryDirectory() as home:
         os.environ["FOLDWISE_HOME"] = home
         with create_account("years", str(make_maildir(f"{home}/unused"))) as account:
             account.mailbox = mailbox = SimulatedMailbox()
             for year in range(years):
-                days = range(4 * year * QUARTER, 4 * (year + 1) * QUARTER, QUARTER)
-                counts = sum((live_quarter(account, mailbox, day, deleted) for day in days), Counter())
+                days = range(year * ROUNDS_A_YEAR * ROUND, (year + 1) * ROUNDS_A_YEAR * ROUND, ROUND)
+                counts = sum((live_round(account, mailbox, day, deleted) for day in days), Counter())
                 disk = sum(file.stat().st_size for file in account.directory.iterdir())
                 print(
                     f"{year + 1:4}{sum(map(len, mailbox.held.values())):12,}"
-                    f"{account.store.messages.count():8,}{mailbox.fetched - days.stop * A_DAY:12,}"
+                    f"{account.store.messages.count():8,}{mailbox.old_fetched:10,}"
                     f"{disk / MEGABYTE:9.0f}{peak_memory() / MEGABYTE:16.0f}"
                     f"{counts['filed'] / counts['due']:7.0%}{counts['wrong'] / max(counts['filed'], 1):10.1%}"
                     f"{time.process_time():7.0f}",

@@ -44,7 +44,6 @@ def _cut_back(account: Account, now: float) -> None:
     keep = max(KEPT, store.state.get(FIRST_SIZE))
     if count <= keep * (1 + SLACK) or now < store.state.get(CUT_AT, 0) + BATCH:
         return
-    account.model.save_if_due()  # Mail that a step still refers to cannot be dropped.
     with store.db.transaction():
         store.state.set(CUT_AT, now)
         retention = Retention(store.db)

@@ -74,8 +74,7 @@ class Retention:
                 FROM (SELECT id, identity, arrived, taught_at, lesson, teacher IN ('corrected', 'kept')
                     OR (pinned AND role = 'inbox' AND NOT gone) AS said FROM messages)
                 ORDER BY age LIMIT -1 OFFSET ?1
-            ) WHERE id NOT IN (SELECT message FROM steps WHERE message NOT NULL)
-            AND id NOT IN (SELECT message FROM changes)
+            ) WHERE id NOT IN (SELECT message FROM changes)
             AND identity NOT IN (SELECT identity FROM moves WHERE outcome = 'intended' OR at > ?4)""",
             keep,
             now,
@@ -88,7 +87,8 @@ class Retention:
         """Their places stay, as mail that is too old to read, so that no sync fetches them again."""
         numbers = json.dumps(messages)
         self._db.run(f"UPDATE places SET message = {SKIPPED} WHERE message {AMONG}", numbers)
-        self._db.run(f"DELETE FROM verdicts WHERE message {AMONG}", numbers)
+        for table in ("verdicts", "steps"):
+            self._db.run(f"DELETE FROM {table} WHERE message {AMONG}", numbers)
         self._db.run(
             f"DELETE FROM moves WHERE identity IN (SELECT identity FROM messages WHERE id {AMONG})", numbers
         )
