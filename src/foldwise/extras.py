@@ -9,7 +9,12 @@ from urllib.parse import unquote, urlsplit
 from foldwise.errors import FoldwiseError
 
 FORECAST = ("lightgbm", "matplotlib", "numba", "polars")
-MODULES = {"forecast": FORECAST, "neural": (*FORECAST, "jax", "optax"), "cluster": (*FORECAST, "distributed")}
+MODULES = {
+    "forecast": FORECAST,
+    "neural": (*FORECAST, "jax", "optax"),
+    "cluster": (*FORECAST, "distributed"),
+    "notify": ("apprise",),
+}
 
 
 def require(extra: str, wanted_for: str) -> None:

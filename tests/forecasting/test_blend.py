@@ -191,4 +191,4 @@ for more in ([], ["--model", "lstm"], ["--scheduler", "tcp://127.0.0.1:1"]):
     print(forecast("train", sys.argv[1] + "/few.parquet", "-o", sys.argv[1] + "/model", *more).output)
 """
     said = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
-    assert all(words in said for words in ("Trained blend", ".[neural]", ".[cluster]"))
+    assert all(words in said for words in ("Trained blend", "[neural]", "[cluster]"))

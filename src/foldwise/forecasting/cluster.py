@@ -6,13 +6,12 @@ from importlib.metadata import version
 from typing import Any
 
 from foldwise.errors import FoldwiseError
+from foldwise.extras import require
 from foldwise.forecasting.workers import Item, Result, Whole
 from foldwise.progress import Report, quiet
 
-try:
-    import distributed
-except ImportError as error:
-    raise FoldwiseError("--scheduler needs Dask. In Foldwise's folder: pip install '.[cluster]'") from error
+require("cluster", "--scheduler")
+import distributed  # noqa: E402
 
 PATIENCE = 10  # Seconds, to reach the scheduler and again to find a worker.
 
