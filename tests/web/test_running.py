@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from foldwise.app.accounts import remove_account
 from foldwise.cli.main import main
-from foldwise.web.served_account import Desk
+from foldwise.web.served_account import ServedAccount
 from tests.support.browser import click, go, press
 from tests.support.imap_client import ImapPerson, MailClient
 from tests.support.imap_proxy import Proxy
@@ -73,7 +73,7 @@ def test_a_stalled_imap_server_holds_up_no_view(add, open_page):
                 expect(page.locator("#banners")).to_contain_text("as soon as the mailbox answers")
         finally:
             released.set()
-        expect(page.locator("#notice")).to_contain_text("in Bills")
+        expect(page.get_by_role("checkbox", name="Water bill 9")).to_be_visible()
         go(page, "Review")
         page.keyboard.type("Trips")
         press(page, "Enter")
@@ -102,7 +102,7 @@ def test_trouble_shows_on_every_view_until_it_is_over(person, add, open_page):
 
 def test_a_change_that_crashes_says_so_and_blocks_no_other(add, caplog):
     add()
-    with closing(Desk("home", watched=True)) as desk:
+    with closing(ServedAccount("home", watched=True)) as desk:
         desk.change("Filing", lambda account, report: 1 / 0).result()
         assert (desk.notice.failed, "ZeroDivisionError" in caplog.text) == (True, True)
         wait_until(lambda: not desk.job)

@@ -49,7 +49,7 @@ def test_the_token_is_exchanged_for_a_cookie_and_nothing_is_served_without(clien
     assert "default-src 'none'" in client.welcome.headers["content-security-policy"]
     assert client.welcome.headers["cache-control"] == "no-store"
     client.cookies.clear()
-    for address in (*READS, "static/page.css", "review?token=wröng", "review?token="):
+    for address in (*READS, "review?token=wröng", "review?token="):
         assert client.get(f"{client.base}/{address}").status_code == 403
     assert client.change("answer", client.answer).status_code == 403
     assert client.change("answer", client.answer, Cookie="foldwise=guess").status_code == 403

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import click
 
 from foldwise.cli.output import say
-from foldwise.cli.web import port_option
+from foldwise.cli.web import LINK_NOTE, port_option
 from foldwise.mail.printable import printable
 
 
@@ -22,7 +22,7 @@ class _OneLine(logging.Formatter):
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--web", is_flag=True, help="Also serve the local page.")
 @port_option
-def command(names: tuple[str, ...], web: bool, port: int) -> None:
+def command(names: tuple[str, ...], web: bool, port: int | None) -> None:
     """Keep learning and filing, for these accounts or all, until Ctrl-C or SIGTERM."""
     from foldwise.app.accounts import account_faults, choose_names
     from foldwise.app.watch.all_accounts import watch
@@ -30,7 +30,8 @@ def command(names: tuple[str, ...], web: bool, port: int) -> None:
 
     if port and not web:
         raise click.UsageError("--port goes with --web.")
-    chosen = [each for name in names or [None] for each in choose_names(name)]
+    for name in names:
+        choose_names(name)
     handler = logging.StreamHandler()
     handler.setFormatter(_OneLine("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     log.addHandler(handler)
@@ -45,6 +46,7 @@ def command(names: tuple[str, ...], web: bool, port: int) -> None:
         if web:
             from foldwise.web.server import serving
 
-            say(f"The page is at {stack.enter_context(serving(chosen, port, watched=True))}")
+            say(f"The page is at {stack.enter_context(serving(names, port, watched=True))}")
+            say(LINK_NOTE)
         watch(names, stop)
     log.info("Stopped.")

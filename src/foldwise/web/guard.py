@@ -1,12 +1,20 @@
 """Who may ask the page for what, and what a browser may do with the answer."""
 
 import re
-import secrets
+import time
 
+from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from foldwise.app.page_access import devices
+from foldwise.errors import FoldwiseError
+from foldwise.web.device_names import device_name
+from foldwise.web.rendering import TEMPLATES
 
 COOKIE = "foldwise"
 # Any port, because an SSH tunnel may use another. Any other name may be a rebound one.
@@ -14,62 +22,79 @@ LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?", re.IGNOREC
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",  # With no-referrer, a form's Origin would be "null".
     "X-Content-Type-Options": "nosniff",
 }
+# Styles and icons are no secret: a refusal needs them, and a home screen fetches them without the cookie.
+STATIC = Starlette(routes=[Mount("/static", StaticFiles(packages=[("foldwise.web", "static")]))])
 
 
-class Keys:
-    """The secrets of one run."""
-
-    def __init__(self) -> None:
-        self.token = secrets.token_urlsafe(24)
-        self.cookie = secrets.token_urlsafe(32)
-        # Browsers send a cookie to every port of its host (RFC 6265, 8.5). Tied to a path that nobody
-        # can guess, it does not reach other programs on this machine.
-        self.path = f"/{secrets.token_hex(8)}"
+class Refusal(Exception):
+    def __init__(self, why: str, code: int = 403, *, needs_link: bool = False) -> None:
+        self.why, self.code, self.needs_link = why, code, needs_link
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, keys: Keys) -> None:
-        self._app, self._keys = app, keys
+    def __init__(self, app: ASGIApp, path: str) -> None:
+        """`app` has all its addresses under `path`, which strangers must not learn."""
+        self._app, self._path = app, path
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        static = scope["path"].startswith(f"{self._keys.path}/static/")
+        headers = {**HEADERS, "Cache-Control": "no-store"}  # Mail must not reach the browser's cache.
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                # Mail must not reach the browser's cache. Styles may: their path is new at each start.
-                caching = "private, max-age=86400" if static and message["status"] < 400 else "no-store"
-                MutableHeaders(scope=message).update({**HEADERS, "Cache-Control": caching})
+                MutableHeaders(scope=message).update(headers)
             await send(message)
 
-        answer = self._intercept(Request(scope)) or self._app
+        request = Request(scope)
+        _, static, name = scope["path"].partition("/static/")
+        try:
+            self._check_origin(request)
+            if static:
+                scope["path"], headers["Cache-Control"] = static + name, "no-cache"
+            answer = STATIC if static else self._admit(request, headers)
+        except Refusal as refusal:
+            answer = self._page_of(refusal)
+        except FoldwiseError as error:
+            answer = self._page_of(Refusal(str(error), 503))
         await answer(scope, receive, send_guarded)
 
-    def _intercept(self, request: Request) -> Response | None:
+    def _check_origin(self, request: Request) -> None:
         host = request.headers.get("host", "")
         if not LOOPBACK.fullmatch(host):
-            return _refusal("This page answers only at 127.0.0.1 or localhost.")
+            raise Refusal("This page answers only at 127.0.0.1 or localhost.")
         reading, here = request.method in ("GET", "HEAD"), f"http://{host}"
         if request.headers.get("origin", here if reading else None) != here:
-            return _refusal("This request did not come from the page itself.")
-        if reading and _same(request.query_params.get("token", ""), self._keys.token):
-            welcome = RedirectResponse(f"{self._keys.path}/review", 303)
-            welcome.set_cookie(COOKIE, self._keys.cookie, path=self._keys.path, httponly=True, samesite="lax")
-            return welcome
-        if not _same(request.cookies.get(COOKIE, ""), self._keys.cookie):
-            return _refusal("Open the whole link that Foldwise printed. It is a new one at each start.")
-        return None
+            raise Refusal("This request did not come from the page itself.")
 
+    def _admit(self, request: Request, headers: dict[str, str]) -> ASGIApp:
+        """Adds the cookie to `headers`, if it is new or due to be renewed."""
+        now, cookie = time.time(), request.cookies.get(COOKIE, "")
+        # The refusal has a box for a whole link, since a page on a home screen has no address bar.
+        token = request.query_params.get("token", "").rpartition("=")[2].strip()
+        first_view = RedirectResponse(f"{self._path}/review", 303)
+        if token and request.method == "GET":
+            name = device_name(request.headers.get("user-agent", ""))
+            if fresh := devices.sign_in(token, name, now):
+                headers["Set-Cookie"] = self._cookie_header(fresh)
+                return first_view
+        if device := devices.find_device(cookie, now):
+            if devices.note_visit(device, now):
+                headers["Set-Cookie"] = self._cookie_header(cookie)
+            return self._app if request.scope["path"].rstrip("/").startswith(f"{self._path}/") else first_view
+        why = "This link has been used, or is too old." if token else "This browser is not signed in."
+        raise Refusal(why, needs_link=True)
 
-def _same(given: str, secret: str) -> bool:
-    return secrets.compare_digest(given.encode(), secret.encode())
+    def _cookie_header(self, cookie: str) -> str:
+        carrier = Response()
+        carrier.set_cookie(COOKIE, cookie, devices.SIGN_IN_SECONDS, path=self._path, httponly=True)
+        return carrier.headers["set-cookie"]
 
-
-def _refusal(why: str) -> Response:
-    return Response(why, 403, media_type="text/plain")
+    def _page_of(self, refusal: Refusal) -> Response:
+        page = TEMPLATES.get_template("sign_in.html").render(refusal=refusal, root="")
+        return HTMLResponse(page, refusal.code)

@@ -4,16 +4,18 @@ import threading
 import time
 from collections.abc import Sequence
 
-from foldwise.app.accounts import account_names
-from foldwise.app.watch.one_account import Stop, Watcher
+from foldwise.app.accounts import NO_ACCOUNT_YET, account_names
+from foldwise.app.watch.one_account import Stop, Watcher, log
 
-ROLL_CALL_SECONDS = 30
+ROLL_CALL_SECONDS = 2
 GRACE_SECONDS = 5
 
 
 def watch(names: Sequence[str], stop: Stop) -> None:
     """Returns once `stop` is set. Without names it watches every account, also those added later."""
     threads: dict[str, threading.Thread] = {}
+    if not account_names():
+        log.info("%s Waiting for it.", NO_ACCOUNT_YET)
     while not stop.is_set():
         for name in account_names():
             if (name in names or not names) and not (name in threads and threads[name].is_alive()):
