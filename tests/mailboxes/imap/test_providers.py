@@ -11,7 +11,7 @@ from foldwise.mailboxes.imap.mailbox import open_imap
 from foldwise.mailboxes.protocol import MailboxError, MoveRefused, Role
 from tests.support.gmail_mock import ALL_MAIL, IMPORTANT, TRASH
 from tests.support.mail import raw_message
-from tests.support.mailbox_contract import GAS, WATER, contents, only_key
+from tests.support.mailbox_contract import GAS, WATER, contents, move_one, only_key
 from tests.support.servers import save_login
 
 NOT_UNDERSTOOD = "BAD Command Argument Error. 12"
@@ -46,7 +46,7 @@ def test_gmails_system_folders_are_no_destinations(gmail, at_gmail):
 def test_filing_on_gmail_keeps_the_other_labels(gmail, at_gmail):
     gmail.add(GAS, "Bills")
     message = gmail.add(WATER, "INBOX", "Home", IMPORTANT)
-    at_gmail.move("INBOX", only_key(at_gmail, "INBOX"), "Bills")
+    move_one(at_gmail, "INBOX", only_key(at_gmail, "INBOX"), "Bills")
     assert message.labels == {"Bills", "Home", IMPORTANT}
 
 
@@ -97,7 +97,7 @@ def test_a_long_backoff_is_kept(microsoft):
     key = only_key(microsoft.mailbox, "INBOX")
     microsoft.proxy.inject("UID MOVE", reply=THROTTLED.format(299_000))
     with pytest.raises(Throttled) as throttled:
-        microsoft.mailbox.move("INBOX", key, "Bills")
+        move_one(microsoft.mailbox, "INBOX", key, "Bills")
     assert throttled.value.until == pytest.approx(time.time() + 299, abs=60)
     with pytest.raises(Throttled):
         microsoft.mailbox.folders()

@@ -92,12 +92,6 @@ class ImapMailbox:
     def obstacle(self) -> str | None:
         return moving.obstacle(self._session.connect())
 
-    def move(self, folder: str, key: str, target: str) -> str | None:
-        outcome = self.move_many(folder, [key], target)[key]
-        if isinstance(outcome, MoveRefused):
-            raise outcome
-        return outcome
-
     def move_many(self, folder: str, keys: Sequence[str], target: str) -> moving.Outcomes:
         self._check_writable()
         source_name, target_name = self._wire_name(folder), self._wire_name(target)
