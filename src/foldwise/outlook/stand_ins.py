@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from foldwise.kinds.kind import Kind
 from foldwise.outlook.arrival import Arrival
 from foldwise.outlook.outlines import words_of_each
 from foldwise.outlook.series import Dated, Series, firm_of, since
 from foldwise.outlook.templates import Words, has_number_or_date, is_reply
 
 ALONGSIDE_DAYS = 100
+ADVERT = "newsletter"  # The kind that promotions are of.
 
 
 def find_stand_ins(series: Series, mail: Sequence[Dated]) -> list[Dated]:
@@ -49,7 +49,7 @@ def _is_alike(series: Series, usual: Words, arrival: Arrival, words: Words) -> b
     likeness = len(set(usual) & set(words)) / max(len(set(usual)), len(set(words)), 1)
     if likeness >= 0.9 or (same_sender and usual == words):
         return True
-    if arrival.kind == Kind.NEWSLETTER and series.kind not in ("", Kind.NEWSLETTER):
+    if arrival.kind == ADVERT and series.kind not in ("", ADVERT):
         return False  # "Your plans for May" is not "Your bill for May".
     # A spam filter may tag the subject of what it puts in Junk.
     if (same_sender or arrival.junk) and series.fixed and set(series.fixed) <= set(words):
