@@ -51,7 +51,7 @@ function select(place) {
 }
 
 function choose({ dataset: { field, folder } }) {
-  if (isBusy()) {
+  if (isBusy() || find("#job")) {
     early = { option: { dataset: { field, folder } }, letter: find(".letter").id };
     return;
   }

@@ -8,6 +8,7 @@ const WORKING_POLL_MS = 400;
 let underWay = 0; // Things that the person asked for.
 let started = 0; // Counts them, so that a refresh can tell that it has been overtaken.
 let latest = Promise.resolve();
+let lastSent = "";
 
 export const isBusy = () => underWay > 0;
 
@@ -65,11 +66,12 @@ function show(url, form, options) {
 
 on("submit", "form[method=post]", (form, event) => {
   event.preventDefault();
-  // While a change is under way, what is on screen is about to be replaced. Settings wait their turn.
-  if (isBusy() && !form.matches("[data-saves], [data-draft]")) return;
   const button = event.submitter;
   const body = new URLSearchParams(new FormData(form, button));
   const url = button?.getAttribute("formaction") ?? form.getAttribute("action");
+  // While a change is under way, what is on screen is about to be replaced. Only a new setting waits its turn.
+  if (isBusy() && (!form.matches("[data-saves], [data-draft]") || lastSent === `${url} ${body}`)) return;
+  lastSent = `${url} ${body}`;
   show(url, form, { method: "POST", body, keepalive: true });
   tell(form, "sending");
 });
