@@ -12,7 +12,7 @@ from foldwise.store.store import Store
 # The last sync found it nowhere. Only the next one would call it gone.
 _MISSED = "m.id IN (SELECT message FROM changes WHERE missed)"
 # Mail that is pinned and has taught "leave it" was left, or brought back, on purpose.
-UNANSWERED = f"{IN_INBOX} AND NOT (pinned AND lesson IS NOT NULL) AND NOT {_MISSED}"
+_UNANSWERED = f"{IN_INBOX} AND NOT (pinned AND lesson IS NOT NULL) AND NOT {_MISSED}"
 _LEFT_IN_TRAY = f"{IN_TRAY} AND NOT {_MISSED}"
 _STANDS = (
     "outcome IN ('unseen', 'confirmed') AND (mover = 'person' OR teacher IS NOT 'chosen') AND EXISTS"
@@ -142,7 +142,7 @@ def fingerprint(store: Store) -> tuple[object, ...]:
 
 
 def _where(queue: Queue) -> str:
-    return f"WHERE {_LEFT_IN_TRAY if queue.tray else UNANSWERED} AND arrived >= ? AND arrived < ?"
+    return f"WHERE {_LEFT_IN_TRAY if queue.tray else _UNANSWERED} AND arrived >= ? AND arrived < ?"
 
 
 def _select(store: Store, queue: Queue, clauses: str, *values: object) -> list[Mail]:

@@ -1,5 +1,6 @@
 """Numbers, times and names as people say them. The templates use these as filters."""
 
+import re
 import time
 from datetime import datetime
 
@@ -47,7 +48,31 @@ def folder(name: str) -> Markup:
     return Markup("<bdi>{}</bdi>").format(Markup("/<wbr>").join(name.split("/")))
 
 
+def commands(text: str) -> Markup:
+    """The commands in a sentence that the terminal shares.
+
+    >>> commands("Run `foldwise add <NAME>`.")
+    Markup('Run <code>foldwise add &lt;NAME&gt;</code>.')
+    """
+    parts = re.split(r"`(foldwise [^`]*)`", text)
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if place % 2 else part for place, part in enumerate(parts)
+    )
+
+
 FILTERS = {
     each.__name__: each
-    for each in (number, counted, percent, chance, when, ago, initial, folder, outcome_words, describe_rule)
+    for each in (
+        number,
+        counted,
+        percent,
+        chance,
+        when,
+        ago,
+        initial,
+        folder,
+        commands,
+        outcome_words,
+        describe_rule,
+    )
 }

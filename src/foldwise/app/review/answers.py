@@ -69,12 +69,6 @@ def correct_moves(
         return _answer(account, mails, folder, now, report)
 
 
-def give_answer(
-    account: Account, mails: Sequence[Mail], folder: str, now: float, report: Report = quiet
-) -> Answer:
-    return answer_waiting(account, [mail.id for mail in mails], folder, now, report)
-
-
 def take_back_answer(account: Account, answer: Answer, now: float, report: Report = quiet) -> TakenBack:
     taken = account_for(account, undo(account, now, move_ids=answer.moves, report=report), now)
     _notice_departures(account, answer.left, now)

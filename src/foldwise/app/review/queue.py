@@ -18,7 +18,6 @@ from foldwise.store import review
 from foldwise.store.messages import Mail
 
 LARGEST_BATCH = 50
-UNANSWERED = review.UNANSWERED
 
 
 class Tab(StrEnum):
@@ -76,10 +75,11 @@ def queue_item(account: Account, now: float, tab: Tab, at: int, *, hold: bool = 
     mail = upcoming[0]
     features = account.model.features(mail)
     verdict = judge(account, mail, features, now)
-    # A rule settles the matter without the sorter, but the person may still want its guesses.
+    # A rule or the kind may settle the matter, but the person may still want the sorter's guesses.
     guesses = (verdict.decision or account.model.sorter().decide(features, now)).candidates
-    if verdict.guess and not verdict.decision:
-        guesses = (Candidate(verdict.guess, 1), *(each for each in guesses if each.folder != verdict.guess))
+    if verdict.guess and not (verdict.decision and verdict.decision.guess == verdict.guess):
+        others = (each for each in guesses if each.folder != verdict.guess)
+        guesses = (Candidate(verdict.guess, verdict.confidence), *others)
     return QueueItem(
         mail,
         verdict.guess,
