@@ -50,12 +50,12 @@ class GmailPerson:
 
 @pytest.fixture(params=["dovecot", "microsoft", "gmail"])
 def person(request):
-    """With the names of its trash and junk, and `refuse_next_move`."""
+    """With the names of its trash and junk, and `refuse_moves`."""
     if request.param == "gmail":
         mock = request.getfixturevalue("gmail")
         person = GmailPerson(mock)
         person.trash, person.junk = TRASH, SPAM
-        person.refuse_next_move = lambda: setattr(mock, "refusing", True)
+        person.refuse_moves = lambda refusing: setattr(mock, "refusing", refusing)
         return person
     if request.param == "microsoft":
         request.getfixturevalue("pose_as")("outlook.office365.com")
@@ -68,11 +68,11 @@ def person(request):
         ("Deleted Items", "Junk Email") if request.param == "microsoft" else ("Rubbish", "Junk")
     )
     person.proxy = rig.proxy
-    person.refuse_next_move = lambda: rig.proxy.inject("UID MOVE", reply="NO [OVERQUOTA] Full")
+    refusal = rig.proxy.inject("UID MOVE", reply="NO [OVERQUOTA] Full", times=0)
+    person.refuse_moves = lambda refusing: setattr(refusal, "times", 100 * refusing)
     return person
 
 
-@pytest.mark.parametrize("person", ["dovecot", "microsoft"], indirect=True)
 def test_filing_new_folders_undo_and_corrections(person, add, open_client):
     give_habits(person, 2)
     bill, ticket = deliver(person, usual("Bills", 9, 1), usual("Travel", 9, 2))
@@ -81,8 +81,9 @@ def test_filing_new_folders_undo_and_corrections(person, add, open_client):
     client = open_client()
     assert client.get(f"preview?mail={client.first.values('mail')[0]}").text == "amount due meter reading"
 
-    person.refuse_next_move()
+    person.refuse_moves(True)
     view = client.answer(folder="Bills")
+    person.refuse_moves(False)
     assert (view.failed, where(person, bill)) == (True, ["INBOX"])
     assert view.notice.startswith("Could not file “Water bill 9”.")
     assert client.answer(folder="Bills").notice.startswith("Filed “Water bill 9” in Bills.")

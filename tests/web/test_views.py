@@ -103,7 +103,7 @@ def test_a_heap_is_tidied_as_edited_and_comes_back_as_one(person, add, open_page
     press(page, "Enter")
     expect(page.locator("#notice.bad")).to_contain_text("Choose another name")
     page.get_by_label("Folder for newsletter").fill("Reading")
-    page.get_by_label("Folder for purchase").fill("shopping")
+    page.get_by_label("Folder for orders").fill("shopping")
     assert person.folders() == ["INBOX", "Shopping"]
 
     page.get_by_role("button", name="Move 17 messages").dblclick()
