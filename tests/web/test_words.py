@@ -9,6 +9,8 @@ from foldwise.app.sort import sort_inbox
 from foldwise.store.files import StoreError
 from foldwise.web import account_list, served_account
 from foldwise.web.views import folders
+from tests.support.kinds import mail_of_kind
+from tests.support.mail import DAY
 from tests.support.page_mail import deliver, give_habits, message, sync_now, usual
 from tests.support.person import MaildirPerson, where
 from tests.support.servers import wait_until
@@ -32,7 +34,7 @@ def test_nothing_is_taken_back_once_it_is_deleted(person, habits, add, open_clie
     [bill] = deliver(person, usual("Bills", 9, 1))
     add()
     client = open_client()
-    [ticket] = client.answer(folder=folder).values("answer")
+    ticket = client.answer(folder=folder).values("answer")[0]
     person.delete(holder, bill)
     view = client.post("take-back", answer=ticket)
     assert view.notice == "Could not bring back “Water bill 9”. It has been deleted."
@@ -90,6 +92,18 @@ def test_a_sort_longer_than_a_page_is_undone_as_one(person, habits, add, open_cl
     assert len(person.messages("INBOX")) == 70
 
 
+@pytest.mark.parametrize("field", ["batch", "all"])
+def test_undoing_a_whole_tidy_in_history_stops_the_filing(person, add, open_client, field):
+    deliver(person, *(mail_of_kind("newsletter", n, at=time.time() - n * DAY) for n in range(3)))
+    add()
+    client = open_client()
+    client.post("confirm", **{"row": "Newsletters", "wanted": "Newsletters", "folder:Newsletters": "News"})
+    assert "no longer filed" not in client.post("undo", move=client.get("history").values("move")[0]).notice
+    notice = client.post("undo", **{field: client.get("history").values(field)[0]}).notice
+    assert notice.startswith("Put 2 messages back.")
+    assert "no longer filed" in notice
+
+
 def test_the_slider_obeys_the_modes_and_rounds_no_budget(filed, open_client):
     client = open_client()
     view = client.post("budget", budget=0.0025)
@@ -113,7 +127,7 @@ def test_what_the_tray_keeps_is_reviewed(person, filed, open_client):
         sort_inbox(account, time.time())
     view = client.get("review?tab=tray")
     assert "Tray · 1" in view.text
-    [ticket] = client.post("answer", mail=view.values("mail")[0], folder="Club").values("answer")
+    ticket = client.post("answer", mail=view.values("mail")[0], folder="Club").values("answer")[0]
     assert where(person, odd) == ["Club"]
     assert "Tray · 1" in client.post("take-back", answer=ticket).text
 

@@ -189,9 +189,6 @@ class ServedAccount:
         )
 
 
-Desk = ServedAccount
-
-
 def _whole_outlook(account: Account) -> Outlook:
     outlook = account_outlook(account, time.time())
     # Each part is worked out when first asked for.

@@ -9,7 +9,6 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from foldwise.app.accounts import NO_ACCOUNT_YET
 from foldwise.errors import FoldwiseError
@@ -84,7 +83,6 @@ def make_site(accounts: Mapping[str, ServedAccount], path: str) -> Starlette:
     routes = [
         *(route(address, handler, "GET") for address, handler in READS.items()),
         *(route(address, handler, "POST") for address, handler in CHANGES.items()),
-        Mount("/static", StaticFiles(packages=[("foldwise.web", "static")])),
     ]
     return Starlette(routes=[Mount(path, routes=routes)], exception_handlers={HTTPException: refuse})
 

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.rules import rule_for, rule_trouble
+from foldwise.app.tidy.choices import batch_undone, choices_of
+from foldwise.app.undo import Undone, undo
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.protocol import Role
+from foldwise.progress import Report
 from foldwise.store.journal import Move, Outcome
 from foldwise.store.messages import Mail
 from foldwise.store.profile import Rule
@@ -66,6 +69,16 @@ def past_move(account: Account, number: int) -> PastMove | None:
 
 def moves_by_id(account: Account, numbers: Sequence[int]) -> list[Move]:
     return [move for move in map(account.store.journal.get, numbers) if move]
+
+
+def undo_chosen(account: Account, numbers: Sequence[int], now: float, report: Report) -> Undone:
+    """To undo all that is left of a tidy's pile is to undo the tidy."""
+    chosen, piles = set(numbers), choices_of(account).batches
+    found = [each for each in find_moves(account.store, [], None) if each.stands] if piles else []
+    for batch in {each.batch for each in found} - {each.batch for each in found if each.id not in chosen}:
+        if batch in piles:
+            batch_undone(account, batch)
+    return undo(account, now, move_ids=numbers, report=report)
 
 
 def overruling(account: Account, mail: Mail, wanted: Sequence[str]) -> Rule | None:

@@ -1,3 +1,4 @@
+import "./bookmark.js";
 import "./gestures.js";
 import "./controls.js";
 import "./review.js";

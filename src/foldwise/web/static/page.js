@@ -9,6 +9,7 @@ let underWay = 0; // Things that the person asked for.
 let started = 0; // Counts them, so that a refresh can tell that it has been overtaken.
 let latest = Promise.resolve();
 let lastSent = "";
+let unshown = null; // A notice that came with a refresh which was overtaken.
 
 export const isBusy = () => underWay > 0;
 
@@ -32,6 +33,8 @@ const spoken = () => findAll("#notice p, #settled p, .letter h2").map((each) => 
 
 function draw({ page, url }) {
   if (!page.querySelector("[data-edition]")) return location.reload(); // The account is gone, or the link is old.
+  if (unshown && !page.querySelector("#notice")) page.querySelector("#notices").append(unshown);
+  unshown = null;
   morph(document.body, page.body);
   document.title = page.title;
   history.replaceState(null, "", url);
@@ -72,7 +75,8 @@ on("submit", "form[method=post]", (form, event) => {
   // While a change is under way, what is on screen is about to be replaced. Only a new setting waits its turn.
   if (isBusy() && (!form.matches("[data-saves], [data-draft]") || lastSent === `${url} ${body}`)) return;
   lastSent = `${url} ${body}`;
-  show(url, form, { method: "POST", body, keepalive: true });
+  // Kept alive only as the page closes: a request that outlives its page takes the notice with it.
+  show(url, form, { method: "POST", body, keepalive: document.hidden });
   tell(form, "sending");
 });
 
@@ -89,9 +93,8 @@ async function refresh() {
   const before = started;
   if ((await (await fetch(editions)).text()) === edition || started !== before) return;
   const loaded = await load(find("[data-address]")?.dataset.address ?? location.href);
-  const [shown, news] = [find("#notice"), loaded.page.querySelector("#notice")];
-  if (started !== before) return;
-  if (shown && !news) loaded.page.querySelector("#notices")?.append(shown.cloneNode(true));
+  if (started !== before) return (unshown = loaded.page.querySelector("#notice"));
+  unshown ??= find("#notice")?.cloneNode(true);
   tell(document, "refreshing");
   draw({ ...loaded, url: location.href });
   tell(document, "shown");

@@ -76,7 +76,7 @@ function settleDigit({ answer } = { answer: true }) {
   else showAgain();
 }
 addEventListener("pointerdown", () => settleDigit(), { capture: true });
-addEventListener("pagehide", () => settleDigit());
+document.addEventListener("visibilitychange", () => settleDigit());
 
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input[type=text]") || event.altKey || !event.key || !find("#review-head")) return;

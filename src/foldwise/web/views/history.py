@@ -8,7 +8,7 @@ from starlette.responses import Response
 from foldwise.app.accounts import Account
 from foldwise.app.folders import own_folders
 from foldwise.app.review.answers import account_for, correct_moves
-from foldwise.app.review.history import Search, past_move, search_moves, search_unmoved
+from foldwise.app.review.history import Search, past_move, search_moves, search_unmoved, undo_chosen
 from foldwise.app.tidy.choices import choices_of
 from foldwise.app.undo import undo
 from foldwise.app.why import explain
@@ -49,8 +49,11 @@ async def undo_moves(request: PageRequest) -> Response:
     batch, chosen = next(iter(request.numbers("batch")), None), _Chosen(request)
 
     def work(account: Account, report: Report) -> Notice:
-        numbers, filing = None if batch is not None else chosen.moves(account), choices_of(account).filing
-        undone = undo(account, time.time(), move_ids=numbers, batch=batch, report=report)
+        filing = choices_of(account).filing
+        if batch is None:
+            undone = undo_chosen(account, chosen.moves(account), time.time(), report)
+        else:
+            undone = undo(account, time.time(), batch=batch, report=report)
         follows = FILING_STOPPED if filing and not choices_of(account).filing else ""
         return taken_back(
             account_for(account, undone, time.time()), "Put {} back. That teaches nothing.", follows
