@@ -12,12 +12,11 @@ import numpy as np
 
 from bench.sorting import vowpal
 from bench.sorting.corpus import FILED, LISTS, NEWSGROUPS, WHOLE, Examples, examples_of
-from bench.sorting.train_ranker import held_out_ranker
+from bench.sorting.train import held_out_sorter
 from foldwise.durations import DAY
 from foldwise.sorting.decision import LEAVE, Decision
 from foldwise.sorting.features import Features
 from foldwise.sorting.replay import Example, in_arrival_order, replay
-from foldwise.sorting.sorter import Sorter
 
 
 class Score(NamedTuple):
@@ -101,7 +100,7 @@ def peer_score(tree: Path, delay: float, budget: float = 0.02) -> Score:
 def main(data: Path, seed: int) -> None:
     def run(name: str, delay: float = DAY, budget: float = 0.02, added: Examples | None = None) -> Score:
         own = examples_of(data, name)
-        sorter = Sorter(budget, held_out_ranker(data, name, seed))
+        sorter = held_out_sorter(data, name, budget, seed)
         scored = {each.features.identity for each in own}
         outcomes = replay(sorter, in_arrival_order(own + (added or [])), delay)
         return score(each for each in outcomes if each[0].features.identity in scored)
@@ -133,9 +132,7 @@ def main(data: Path, seed: int) -> None:
         "labels shuffled",
         {
             name: score(
-                replay(
-                    Sorter(0.02, held_out_ranker(data, name, seed)), shuffled(examples_of(data, name)), DAY
-                )
+                replay(held_out_sorter(data, name, seed=seed), shuffled(examples_of(data, name)), DAY)
             )
             for name in FILED + WHOLE + LISTS
         },

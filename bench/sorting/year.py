@@ -13,9 +13,8 @@ from collections import deque
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
-from unittest.mock import patch
 
-from bench.sorting.train_ranker import held_out_ranker
+from bench.sorting.train import held_out, using
 from foldwise.app.accounts import create_account
 from foldwise.app.demo.invented.year import invent_year
 from foldwise.app.sort import sort_inbox
@@ -122,7 +121,7 @@ def main(data: Path, mailbox: str, budget: float, seed: int, shipped: bool) -> N
     if shipped:
         compare(mailbox, real_mail(data / mailbox), budget, seed)
         return
-    with patch("foldwise.sorting.sorter.shipped_weights", held_out_ranker(data, mailbox).copy):
+    with using(*held_out(data, mailbox)):
         compare(mailbox, real_mail(data / mailbox), budget, seed)
 
 

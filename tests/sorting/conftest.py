@@ -6,7 +6,8 @@ import pytest
 from foldwise.mail.message import Message
 from foldwise.sorting.decision import LEAVE
 from foldwise.sorting.features import extract_features
-from foldwise.sorting.replay import Example, in_arrival_order
+from foldwise.sorting.replay import Example, in_arrival_order, replay
+from foldwise.sorting.sorter import Sorter
 
 DAY = 86400
 START = 1_750_000_000
@@ -45,3 +46,22 @@ class Post:
 @pytest.fixture
 def post():
     return Post()
+
+
+@pytest.fixture
+def sorter(post):
+    return taught(post.history())
+
+
+def taught(examples, budget=0.02):
+    sorter = Sorter(budget)
+    list(replay(sorter, in_arrival_order(examples), DAY))
+    return sorter
+
+
+def decide(sorter, example, **options):
+    return sorter.decide(example.features, example.features.arrived, **options)
+
+
+def lying(example):
+    return example._replace(folders=(LEAVE,))

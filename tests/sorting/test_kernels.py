@@ -57,8 +57,8 @@ def test_the_ranker_and_its_gradient_agree_with_numpy():
     choices["folder"] = range(len(rows))
     folders, probabilities = zip(*ranker.rank(weights, choices), strict=True)
     expected = reference_probabilities(weights, rows)[:-1]  # The last is "none of these".
-    assert list(folders) == np.argsort(-expected).tolist()
-    assert probabilities == pytest.approx(sorted(expected, reverse=True), rel=1e-4)
+    assert list(folders) == np.argsort(-expected).tolist()[:3]
+    assert probabilities == pytest.approx(sorted(expected, reverse=True)[:3], rel=1e-4)
 
     stepped = weights.copy()
     ranker.descend(stepped, choices, 2, 1e-4)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from foldwise.errors import FoldwiseError
@@ -5,22 +6,11 @@ from foldwise.mail.message import Message
 from foldwise.sorting import snapshot
 from foldwise.sorting.decision import LEAVE, Reason, Teacher
 from foldwise.sorting.features import Features, extract_features
+from foldwise.sorting.ranker import SHAPE
 from foldwise.sorting.replay import replay
 from foldwise.sorting.signals import CHOICE
 from foldwise.sorting.sorter import Sorter
-
-DAY = 86400
-
-
-@pytest.fixture
-def sorter(post):
-    sorter = Sorter()
-    list(replay(sorter, post.history(), DAY))
-    return sorter
-
-
-def decide(sorter, example):
-    return sorter.decide(example.features, example.features.arrived)
+from tests.sorting.conftest import DAY, decide
 
 
 def test_an_empty_sorter_and_an_empty_message_give_no_move(sorter):
@@ -64,12 +54,12 @@ def test_a_damaged_or_foreign_snapshot_is_refused(sorter, monkeypatch):
     data = sorter.snapshot()
     flipped = bytearray(data)
     flipped[len(data) // 2] ^= 1
-    reshaped = data.replace(b"'shape': (240,)", b"'shape': (140,)")
+    reshaped = data.replace(b"'shape': (180,)", b"'shape': (080,)")
     for damaged in (b"", b"no model", data[:-99], bytes(flipped), reshaped, data.replace(b"}", b" ", 1)):
         with pytest.raises(FoldwiseError, match="damaged"):
             Sorter.restore(damaged)
-    monkeypatch.setattr(snapshot, "VERSION", 99)
-    with pytest.raises(FoldwiseError, match="format 1; this Foldwise reads format 99"):
+    monkeypatch.setattr(snapshot, "VERSION", 1)
+    with pytest.raises(FoldwiseError, match="format 2; this Foldwise reads up to 1"):
         Sorter.restore(data)
 
 
@@ -159,3 +149,27 @@ def test_features_survive_packing(post):
 def test_features_that_are_cut_short_are_refused(post, end):
     with pytest.raises(FoldwiseError, match="damaged"):
         Features.unpack(post.mail(0, "bills", "Bills").features.pack()[:end])
+
+
+@pytest.mark.parametrize("budget", [2, -1, 0, float("nan"), "2%", None])
+def test_a_budget_that_is_no_share_is_refused(sorter, budget):
+    with pytest.raises(FoldwiseError, match="A budget is a share"):
+        Sorter(budget)
+    with pytest.raises(FoldwiseError, match="A budget is a share"):
+        sorter.budget = budget
+
+
+@pytest.mark.parametrize("folders", ["Bills", "", (), None, (3,)])
+def test_folders_that_are_no_tuple_of_names_are_refused(sorter, post, folders):
+    before = sorter.snapshot()
+    with pytest.raises(FoldwiseError, match="tuple of names"):
+        sorter.learn(post.mail(61, "bills", "Bills").features, folders, 0)
+    assert sorter.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "ranker", [np.zeros(SHAPE), np.zeros(3, "f4"), np.full(SHAPE, np.nan, "f4"), "x.npy"]
+)
+def test_a_ranker_of_another_kind_is_refused(ranker):
+    with pytest.raises(FoldwiseError, match="float32"):
+        Sorter(ranker=ranker)

@@ -6,15 +6,24 @@ import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.sorting.arrays import Rows
-from foldwise.sorting.constants import LEAST_CONFIDENCE, LEFT, LEVELS, OPEN, RIGHT, WINDOW, WRONG
+from foldwise.sorting.arrays import INT, Ints, Rows
+from foldwise.sorting.caution import Caution
+from foldwise.sorting.constants import (
+    LEAST_CONFIDENCE,
+    LEFT,
+    LEVELS,
+    OPEN,
+    RIGHT,
+    SETTLED,
+    SIGNS,
+    WINDOW,
+    WRONG,
+)
 
 if not cython.compiled:
     from math import inf as INFINITY
 
     from foldwise.sorting.arrays import rows
-
-__all__ = ["LEAST_CONFIDENCE", "OPEN", "RIGHT", "WINDOW", "WRONG"]
 
 
 class Ease(IntEnum):
@@ -32,7 +41,11 @@ GUESS = np.dtype(
         ("folder", "<i4"),
         ("ease", "i1"),
         ("stranger", "?"),
-        ("verdict", "i1"),
+        ("settled", "?"),
+        ("barred", "?"),  # A correction or a burst stopped the move, so it could not have been a misfile.
+        ("doubted", "?"),  # It might be mail that the person keeps.
+        ("sign", "i1"),
+        ("outcome", "i1"),
         ("wanted", "?"),  # The person put it in some folder.
     ],
 )
@@ -40,22 +53,22 @@ Guesses = NDArray[np.void]
 
 LOWEST = int(LEAST_CONFIDENCE * LEVELS)
 BROAD = int(0.7 * LEVELS)
-SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
-WORST_RISK = 2.5  # No single move may be riskier than this many budgets, however good the average.
 
-# For each ease, its latest WINDOW guesses that count as evidence, by level of confidence.
+# For each ease and for settled habits, the latest WINDOW guesses that are evidence, by level of confidence.
 EVIDENCE = np.dtype([("oldest", "<i8"), ("count", "<i8"), ("made", "<i4", LEVELS), ("wrong", "<i4", LEVELS)])
 Evidence = NDArray[np.void]
 
 
 def _count(guesses: Rows, place: int, windows: Rows, ease: int, times: int) -> None:
     guess = guesses[place]
-    is_checked = guess.verdict != OPEN and guess.folder > LEFT and guess.confidence >= LEAST_CONFIDENCE
-    if is_checked and guess.ease <= ease and place >= windows[ease].oldest:
+    is_checked = RIGHT <= guess.outcome <= WRONG and not guess.barred
+    is_move = guess.folder > LEFT and guess.confidence >= LEAST_CONFIDENCE
+    bears = guess.settled if ease == SETTLED else guess.ease <= ease
+    if is_checked and is_move and bears and place >= windows[ease].oldest:
         level = cython.cast(cython.long, min(guess.confidence * LEVELS, LEVELS - 1))
         windows[ease].count += times
         windows[ease].made[level] += times
-        windows[ease].wrong[level] += times * (guess.verdict == WRONG)
+        windows[ease].wrong[level] += times * (guess.outcome == WRONG)
 
 
 def _slide(guesses: Rows, windows: Rows, ease: int) -> None:
@@ -67,36 +80,58 @@ def _slide(guesses: Rows, windows: Rows, ease: int) -> None:
         windows[ease].oldest += 1
 
 
-def set_verdict(guesses: Guesses, evidence: Evidence, place: int, verdict: int, wanted: bool) -> None:
+def set_outcome(
+    guesses: Guesses, evidence: Evidence, fates: Ints, place: int, outcome: int, wanted: bool
+) -> None:
     if not 0 <= place < len(guesses):
         raise IndexError(f"There is no guess {place}.")
     guess = cython.cast("Guess*", rows(guesses, GUESS))
-    windows = cython.cast("Window*", rows(evidence, EVIDENCE))
+    windows = _windows(evidence)
     for ease in range(len(evidence)):
         _count(guess, place, windows, ease, -1)
-    guess[place].verdict, guess[place].wanted = verdict, wanted
+    if 0 <= guess[place].sign < SIGNS and len(fates) == 2 * SIGNS:
+        fate = cython.cast("int*", rows(fates, INT))
+        fate[2 * guess[place].sign + (0 if guess[place].wanted else 1)] -= guess[place].outcome != OPEN
+        fate[2 * guess[place].sign + (0 if wanted else 1)] += outcome != OPEN
+    guess[place].outcome, guess[place].wanted = outcome, wanted
     for ease in range(len(evidence)):
         _count(guess, place, windows, ease, 1)
         _slide(guess, windows, ease)
 
 
 def gather_evidence(guesses: Guesses, evidence: Evidence) -> None:
-    windows = cython.cast("Window*", rows(evidence, EVIDENCE))
+    windows = _windows(evidence)
     for ease in range(len(evidence)):
         windows[ease].oldest = len(guesses)
         _slide(cython.cast("Guess*", rows(guesses, GUESS)), windows, ease)
 
 
-def earned_threshold(evidence: Evidence, ease: int, budget: float) -> float:
-    if not 0 <= ease < len(evidence):
+def _windows(evidence: Evidence) -> Rows:
+    if len(evidence) != SETTLED + 1:
+        raise IndexError(f"Evidence has {SETTLED + 1} windows, not {len(evidence)}.")
+    return cython.cast("Window*", rows(evidence, EVIDENCE))
+
+
+def kept_budget(evidence: Evidence, threshold: float, budget: float) -> bool:
+    """Whether guesses of settled habits, at least so sure, have erred by no more than it and one spare."""
+    windows, spare = _windows(evidence), 1.0
+    for level in range(max(LOWEST, cython.cast(cython.long, threshold * LEVELS)), LEVELS):
+        spare += budget * windows[SETTLED].made[level] - windows[SETTLED].wrong[level]
+    return spare >= 0
+
+
+def earned_threshold(evidence: Evidence, ease: int, caution: Caution) -> float:
+    if not 0 <= ease < SETTLED:
         raise IndexError(f"There is no ease {ease}.")
-    windows = cython.cast("Window*", rows(evidence, EVIDENCE))
-    if windows[len(evidence) - 1].count < min(max(1 / budget, 30), WINDOW):
+    windows = _windows(evidence)
+    if windows[SETTLED - 1].count < min(caution.account_proof, WINDOW):
         return INFINITY
-    return _lowest_threshold(windows[ease].made, windows[ease].wrong, budget)
+    return _lowest_threshold(
+        windows[ease].made, windows[ease].wrong, caution.budget, caution.worst_risk, caution.spare_error
+    )
 
 
-def _lowest_threshold(made: Rows, wrong: Rows, budget: float) -> float:
+def _lowest_threshold(made: Rows, wrong: Rows, budget: float, worst_risk: float, spare_error: float) -> float:
     # Errors are too rare near the threshold to count on alone. So we ask how many there were for each one
     # that the ranker expected: first among all fairly confident guesses, then, from that start, above it.
     errors, expected = 8.0, 2.0  # Until the record says otherwise, four times as many.
@@ -112,7 +147,7 @@ def _lowest_threshold(made: Rows, wrong: Rows, budget: float) -> float:
         expected += made[level] * risk
         overconfidence = (errors + prior_errors) / (expected + prior_expected)
         # Whatever the ranker expected, the estimate stays within one of the plain count.
-        estimate = min(max(overconfidence * expected + SPARE_ERROR, errors - 1), errors + 1)
-        if estimate <= budget * moves and overconfidence * risk <= WORST_RISK * budget:
+        estimate = min(max(overconfidence * expected + spare_error, errors - 1), errors + 1)
+        if estimate <= budget * moves and overconfidence * risk <= worst_risk:
             threshold = level * 1.0 / LEVELS
     return threshold

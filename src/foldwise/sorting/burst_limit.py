@@ -10,9 +10,11 @@ from typing import Self
 import numpy as np
 
 from foldwise.durations import DAY
+from foldwise.sorting.safeguards import Standing
 from foldwise.sorting.snapshot import Arrays
 
 ALLOWANCE = 4  # Unchecked moves of one group within a day.
+NEW_TOPIC_ALLOWANCE = 2  # The same for a new thread or topic, outside a settled habit.
 FORGET_AFTER = 3 * DAY
 
 
@@ -23,10 +25,13 @@ class BurstLimit:
         self._moves: dict[int, tuple[float, float, Sequence[int]]] = {}  # Moved, arrived and groups.
         self._arrivals: dict[int, list[float]] = {}
 
-    def has_room(self, groups: Sequence[int], busiest_day: int, arrived: float) -> bool:
-        """The first group is the message's sender or list, whose `busiest_day` may earn it more room."""
+    def has_room(self, standing: Standing, arrived: float, looseness: float) -> bool:
+        groups = standing.groups
         for group in self._arrivals.keys() & groups:
-            allowance = max(ALLOWANCE, busiest_day * 3 // 2) if group == groups[0] else ALLOWANCE
+            if group == groups[0]:  # Its sender or list, whose busiest day may earn it more room.
+                allowance = max(ALLOWANCE, standing.busiest_day * 3 // 2) * looseness
+            else:
+                allowance = (ALLOWANCE if standing.settled else NEW_TOPIC_ALLOWANCE) * looseness
             others = self._arrivals[group]
             # Counted by arrival, so that a week's mail sorted at once fares as it would have day by day.
             if len(others) >= allowance and sum(abs(arrived - other) < DAY for other in others) >= allowance:

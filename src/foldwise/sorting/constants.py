@@ -23,7 +23,7 @@ HASH, COUNT, START = range(3)  # Columns of the table. A token's count is 0 only
 TOKENS, POSTINGS, FREE = range(3)
 
 # Lessons and folders.
-GONE, LEFT = 0, 1  # The first two folders: a sink for unlearned lessons, and the inbox.
+GONE, LEFT = 0, 1  # The first two folders: a sink for unlearned lessons, and unfiled mail.
 RIVALS = 2
 NAME_WORDS = 4
 NAME_SLOTS = 8192  # For finding a folder's name among a message's words; a power of two.
@@ -42,7 +42,10 @@ SECOND_BIAS = SECOND + WIDTH
 OUTPUT = SECOND_BIAS + 1
 
 # The budget.
-OPEN, RIGHT, WRONG = range(3)
+# A guess's outcome. Only RIGHT and WRONG are evidence: LAIN mail was never filed, and EXCUSED is old news.
+OPEN, RIGHT, WRONG, LAIN, EXCUSED = range(5)
+SETTLED = 3  # After a window of evidence for each ease, the one for settled habits.
+SIGNS = 6  # Ways in which a message can look filed or kept.
 WINDOW = 1000  # Guesses that count as evidence: the latest.
 LEVELS = 256  # Steps of confidence.
 LEAST_CONFIDENCE = 0.5  # Below it nothing is moved, whatever the budget.

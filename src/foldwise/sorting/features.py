@@ -12,18 +12,29 @@ import numpy as np
 
 from foldwise.errors import FoldwiseError
 from foldwise.mail.message import Message
+from foldwise.mail.relays import origin
 from foldwise.sorting.arrays import TOKEN, Tokens
-from foldwise.sorting.words import BODY, KEY, PEOPLE, SUBJECT, hash_words
+from foldwise.sorting.constants import (
+    AUDIENCE,
+    BODY,
+    KEY,
+    KEYS,
+    MAX_TOKENS,
+    PATTERN,
+    PEOPLE,
+    SENDER,
+    SERIES,
+    SUBJECT,
+    THREAD,
+)
+from foldwise.sorting.words import hash_words
+
+__all__ = ["KEYS", "MAX_TOKENS", "PATTERN", "SERIES", "THREAD"]
 
 MAX_TEXT = 6000
 MAX_BODY_WORDS = 200
 MAX_SUBJECT_WORDS = 30
 MAX_PEOPLE = 30
-MAX_TOKENS = 500  # Above what those allow.
-
-# Keys name groups of mail that tend to go to one place. They are the first tokens, in this order.
-ALL, SENDER, CIRCLE, AUDIENCE, DOMAIN, PATTERN, SERIES, THREAD, THREAD_ROOT = range(9)
-KEYS = 9
 NO_KEY = 0
 AUTHOR = KEYS  # The people follow the keys, and the sender is the first.
 
@@ -80,6 +91,8 @@ def _hash_names(names: Iterable[str], field: int, salts: Iterable[int]) -> bytes
 
 def extract_features(message: Message) -> Features:
     sender = message.sender[:320]
+    # A list's own address may stand for all its members, but the list is what tells its mail apart.
+    author = sender if message.list_id else origin(sender, message.sender_name)
     subject = message.subject[:500].lower()
     marks = REPLY_MARKS.match(subject)
     topic = subject[marks.end() if marks else 0 :].strip()
@@ -88,17 +101,17 @@ def extract_features(message: Message) -> Features:
     recipients = (message.to + message.cc)[:MAX_PEOPLE]
     keys = (
         "all",
-        sender,
+        author,
         " ".join(sorted({sender, *recipients})),
         # One key serves both, so that what the ranker learned without lists carries over to them.
         message.list_id or " ".join(sorted(message.to[:MAX_PEOPLE])),
         domain,
         " ".join(pattern.split(maxsplit=3)[:3]),
-        f"{sender} {pattern}",
+        f"{author} {pattern}",
         topic,
         message.references[0] if message.references else message.message_id,
     )
-    people = dict.fromkeys((sender, f"from {sender}", domain, message.list_id, *recipients))
+    people = dict.fromkeys((sender, f"from {author}", domain, message.list_id, *recipients))
     body = " ".join(
         (topic, sender, message.sender_name[:100], *message.attachments[:5], message.text[:MAX_TEXT])
     )

@@ -16,7 +16,7 @@ class Habit(NamedTuple):
     agreeing: int
     run: int  # How many of the very latest went there, unbroken.
     busiest_day: int  # The most that went there within 24 hours.
-    overruled: int  # 1 if its latest mail elsewhere was a correction, and little has gone here since.
+    last_but_one: float  # The time of the second latest that went there.
 
 
 if not cython.compiled:
@@ -29,13 +29,22 @@ if not cython.compiled:
 
 def habit(past: Past, key: int, folder: int) -> Habit:
     found = find_habit(past, key, folder)
-    return Habit(found.seen, found.agreeing, found.run, found.busiest_day, found.overruled)
+    return Habit(found.seen, found.agreeing, found.run, found.busiest_day, found.last_but_one)
+
+
+def homes_of(past: Past, key: int) -> list[int]:
+    """The folders of the group's latest lessons."""
+    lessons, homes = cython.declare(cython.uint[DEPTH]), []
+    for rank in range(latest(past, key, lessons)):
+        if past.home[lessons[rank]] != GONE:
+            homes.append(past.home[lessons[rank]])
+    return homes
 
 
 def find_habit(past: Past, key: int, folder: int) -> "HabitStruct":
     lessons, times = cython.declare(cython.uint[DEPTH]), cython.declare(cython.double[DEPTH])
     seen = agreeing = 0
-    broken = corrected = -cython.cast(cython.double, INFINITY)
+    broken = -cython.cast(cython.double, INFINITY)
     count = latest(past, key, lessons)
     for rank in range(count - 1, -1, -1):
         lesson, home = past.lesson[lessons[rank]], past.home[lessons[rank]]
@@ -49,13 +58,10 @@ def find_habit(past: Past, key: int, folder: int) -> "HabitStruct":
             agreeing += 1
         elif home != GONE:
             broken = max(broken, lesson.time)
-            if lesson.weight > 1:
-                corrected = max(corrected, lesson.time)
-    run = since_correction = busiest_day = first = 0
+    run = busiest_day = first = 0
     for last in range(agreeing):
         while times[last] - times[first] >= DAY:
             first += 1
         busiest_day = max(busiest_day, last - first + 1)
         run += times[last] >= broken
-        since_correction += times[last] >= corrected
-    return HabitStruct(seen, agreeing, run, busiest_day, corrected > -INFINITY and since_correction < 2)
+    return HabitStruct(seen, agreeing, run, busiest_day, times[agreeing - 2] if agreeing > 1 else -INFINITY)

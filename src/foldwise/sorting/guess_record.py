@@ -6,26 +6,46 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from foldwise.sorting.arrays import grown
+from foldwise.sorting.arrays import INT, Ints, grown
 from foldwise.sorting.budget import (
     EVIDENCE,
     GUESS,
-    OPEN,
-    RIGHT,
-    WINDOW,
-    WRONG,
     Ease,
     Evidence,
     Guesses,
     earned_threshold,
     gather_evidence,
-    set_verdict,
+    kept_budget,
+    set_outcome,
 )
-from foldwise.sorting.lessons import LEFT
+from foldwise.sorting.caution import Caution, caution_for
+from foldwise.sorting.constants import (
+    EXCUSED,
+    LAIN,
+    LEAST_CONFIDENCE,
+    LEFT,
+    OPEN,
+    RIGHT,
+    SETTLED,
+    SIGNS,
+    WINDOW,
+    WRONG,
+)
 from foldwise.sorting.snapshot import Arrays
 
-FOLDER_PROOF = 5  # Right guesses that a folder needs before mail is moved to it.
-STRANGER_RISK = 0.75  # In budgets: the most for mail whose sender or list is new to the folder.
+
+class Guess(NamedTuple):
+    """As a row of GUESS begins."""
+
+    message: int
+    confidence: float
+    folder: int
+    ease: int = Ease.VARIED
+    stranger: bool = False
+    settled: bool = False
+    barred: bool = False
+    doubted: bool = False
+    sign: int = SIGNS  # Unknown.
 
 
 class CurvePoint(NamedTuple):
@@ -40,64 +60,82 @@ class GuessRecord:
     def __init__(self) -> None:
         self._guesses: Guesses = np.zeros(0, GUESS)
         self._places: dict[int, int] = {}
-        self._evidence: Evidence = np.zeros(len(Ease), EVIDENCE)
+        self._evidence: Evidence = np.zeros(SETTLED + 1, EVIDENCE)
         self._right: dict[int, int] = {}  # By folder.
+        self.fates: Ints = np.zeros(2 * SIGNS, INT)  # For each sign, the messages filed and those not.
+
+    def __contains__(self, message: int) -> bool:
+        return message in self._places
 
     @property
     def guesses(self) -> Guesses:
         return self._guesses[: len(self._places)]
 
-    def threshold(self, budget: float, ease: int, stranger: bool = False) -> float:
+    def find(self, message: int) -> Guess | None:
+        place = self._places.get(message)
+        return None if place is None else Guess._make(self._guesses.item(place)[: len(Guess._fields)])
+
+    def latest(self) -> Guesses:
+        """Those whose outcome is known."""
+        known: Guesses = self.guesses[self.guesses["outcome"] != OPEN]
+        return known[-WINDOW:]
+
+    def threshold(self, caution: Caution, ease: int, stranger: bool = False) -> float:
         """The least confidence at which mail may be moved; above 1 while nothing is earned."""
-        earned = earned_threshold(self._evidence, ease, budget)
-        return max(earned, 1 - STRANGER_RISK * budget) if stranger else earned
+        earned = earned_threshold(self._evidence, ease, caution)
+        return max(earned, 1 - caution.stranger_risk) if stranger else earned
 
-    def is_proven(self, folder: int) -> bool:
-        return self._right.get(folder, 0) >= FOLDER_PROOF
+    def settled_threshold(self, caution: Caution) -> float:
+        """The same for a settled habit, which is its own proof until such guesses overspend the budget."""
+        threshold = max(1 - caution.settled_risk, LEAST_CONFIDENCE)
+        return threshold if kept_budget(self._evidence, threshold, caution.budget) else np.inf
 
-    def enter(self, message: int, folder: int, confidence: float, ease: int, stranger: bool = False) -> None:
-        if message in self._places:
-            self.settle(message, [])
-        place = self._places.setdefault(message, len(self._places))
+    def is_proven(self, caution: Caution, folder: int) -> bool:
+        return self._right.get(folder, 0) >= caution.folder_proof
+
+    def enter(self, guess: Guess) -> None:
+        self.reopen(guess.message)
+        place = self._places.setdefault(guess.message, len(self._places))
         self._guesses = grown(self._guesses, place + 1)
-        self._guesses[place] = message, confidence, folder, ease, stranger, OPEN, False
+        self._guesses[place] = *guess, OPEN, False
 
-    def settle(self, message: int, folders: list[int]) -> None:
-        """With no folders the guess is open again."""
+    def check(self, message: int, folders: list[int], *, excused: bool = False) -> None:
+        """The person chose `folders`. An excused error is no evidence against other guesses."""
         if (place := self._places.get(message)) is not None:
-            _, _, guessed, _, _, before, _ = self._guesses.item(place)
-            verdict = RIGHT if guessed in folders else WRONG if folders else OPEN
-            self._right[guessed] = self._right.get(guessed, 0) + (verdict == RIGHT) - (before == RIGHT)
-            set_verdict(self._guesses, self._evidence, place, verdict, folders != [LEFT])
+            is_right = self._guesses.item(place)[2] in folders
+            self._set(place, RIGHT if is_right else EXCUSED if excused else WRONG, folders != [LEFT])
+
+    def let_lie(self, message: int) -> None:
+        """It was not filed, which says nothing about its folder."""
+        if (place := self._places.get(message)) is not None:
+            self._set(place, LAIN, False)
+
+    def reopen(self, message: int) -> None:
+        if (place := self._places.get(message)) is not None:
+            self._set(place, OPEN, False)
 
     def merge_folders(self, old: int, kept: int) -> None:
         self._guesses["folder"][self._guesses["folder"] == old] = kept
         self._recount()
 
     def curve(self, budgets: tuple[float, ...], held: Collection[int] = ()) -> list[CurvePoint]:
-        settled = self.guesses[self.guesses["verdict"] != OPEN][-WINDOW:]
-        proven = np.isin(
-            settled["folder"],
-            [each for each in self._right if each > LEFT and each not in held and self.is_proven(each)],
-        )
-        points = []
-        for budget in budgets:
+        latest, points = self.latest(), []
+        confidences, folders = latest["confidence"], latest["folder"]
+        free = (folders > LEFT) & ~np.isin(folders, list(held)) & ~latest["barred"] & ~latest["doubted"]
+        for caution in map(caution_for, budgets):
             known, strangers = (
-                np.take([self.threshold(budget, ease, stranger) for ease in Ease], settled["ease"])
+                np.take([self.threshold(caution, ease, stranger) for ease in Ease], latest["ease"])
                 for stranger in (False, True)
             )
-            filed = proven & (settled["confidence"] >= np.where(settled["stranger"], strangers, known))
-            wrong, hesitated = filed & (settled["verdict"] == WRONG), ~filed & settled["wanted"]
-            moves, total = int(filed.sum()), max(len(settled), 1)
-            points.append(
-                CurvePoint(
-                    budget,
-                    moves / total,
-                    int(wrong.sum()) / max(moves, 1),
-                    int(hesitated.sum()) / total,
-                    len(settled),
-                )
+            proven = np.isin(
+                folders, [each for each in set(folders.tolist()) if self.is_proven(caution, each)]
             )
+            earned = proven & (confidences >= np.where(latest["stranger"], strangers, known))
+            filed = free & (earned | latest["settled"] & (confidences >= self.settled_threshold(caution)))
+            wrong, hesitated = filed & np.isin(latest["outcome"], (WRONG, EXCUSED)), ~filed & latest["wanted"]
+            moves, total = int(filed.sum()), max(len(latest), 1)
+            shares = moves / total, int(wrong.sum()) / max(moves, 1), int(hesitated.sum()) / total
+            points.append(CurvePoint(caution.budget, *shares, len(latest)))
         return points
 
     def to_arrays(self) -> Arrays:
@@ -111,7 +149,16 @@ class GuessRecord:
         record._recount()
         return record
 
+    def _set(self, place: int, outcome: int, wanted: bool) -> None:
+        row = self._guesses.item(place)
+        folder, before = row[2], row[-2]
+        self._right[folder] = self._right.get(folder, 0) + (outcome == RIGHT) - (before == RIGHT)
+        set_outcome(self._guesses, self._evidence, self.fates, place, outcome, wanted)
+
     def _recount(self) -> None:
-        guesses, self._evidence = self.guesses, np.zeros(len(Ease), EVIDENCE)
-        self._right = Counter(guesses["folder"][guesses["verdict"] == RIGHT].tolist())
+        guesses, self._evidence = self.guesses, np.zeros(SETTLED + 1, EVIDENCE)
+        self._right = Counter(guesses["folder"][guesses["outcome"] == RIGHT].tolist())
         gather_evidence(guesses, self._evidence)
+        known = guesses[(guesses["outcome"] != OPEN) & (guesses["sign"] < SIGNS)]
+        counts = np.bincount(2 * known["sign"] + ~known["wanted"], minlength=2 * SIGNS)
+        self.fates = counts.astype(INT)

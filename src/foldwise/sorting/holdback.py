@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+LITTLE = 0.25  # Of all mail, filed.
+FEW = 200  # Messages in folders.
+
 
 class Holdback(StrEnum):
     NO_FOLDERS = "no-folders"
@@ -32,3 +35,18 @@ _WORDS = {
         "Make a tray with `foldwise folders NAME FOLDER tray`: what you drop there goes to the best guess."
     ),
 }
+
+
+def find_holdback(lessons: int, filed: float, kept: float) -> Holdback | None:
+    """From the count of messages in folders, and the shares of the latest mail that are filed and kept.
+
+    >>> find_holdback(5000, filed=0.1, kept=0.2).name, find_holdback(5000, filed=0.6, kept=0.2)
+    ('UNCLEAR_FOLDERS', None)
+    """
+    if not lessons:
+        return Holdback.NO_FOLDERS
+    if filed >= LITTLE:
+        return None
+    if kept > 1 - kept - filed:
+        return Holdback.MOSTLY_KEPT
+    return Holdback.FEW_FILED if lessons < FEW else Holdback.UNCLEAR_FOLDERS

@@ -13,12 +13,14 @@ cdef struct Term:
     unsigned int start, end
 
 cdef class Index:
-    cdef readonly object table, postings, sizes, terms
+    cdef readonly object table, postings, sizes, terms, receipts
     cdef Slot* slot
     cdef unsigned int* posting
     cdef int* size
     cdef Term* term
-    cdef long slots, term_count
+    cdef unsigned int* receipt
+    cdef long slots
+    cdef readonly long term_count
 
 cdef long field_of(long token) noexcept nogil
 cdef long _first_slot(Index index, long token) noexcept nogil
@@ -36,6 +38,10 @@ cdef void post(Index index, long lesson)
 @cython.locals(level=long)
 cdef void _post_terms(Index index, long lesson) noexcept nogil
 
+@cython.locals(found=long, place=long, turn=long)
+cpdef unpost(Index index, long lesson, receipts)
+
+cdef void _close_gap(Index index, long gap) noexcept nogil
 cdef long _enlarge(Index index, long start, long count) noexcept nogil
 
 @cython.locals(index=Index, place=long)

@@ -44,6 +44,9 @@ class Index:
         # Those of the message in hand.
         self.terms, self.term_count = np.zeros(MAX_TOKENS, TERM), 0
         self.term = cython.cast("Term*", rows(self.terms, TERM))
+        # For each of them, once posted: its token, and the posting that it pushed out, or 0.
+        self.receipts = np.zeros((MAX_TOKENS, 2), TOKEN)
+        self.receipt = cython.cast("unsigned int*", rows(self.receipts, TOKEN))
         self._set_table(table)
 
     def _set_table(self, table: Ints) -> None:
@@ -131,7 +134,9 @@ def post(index: Index, lesson: int) -> None:
 
 
 def _post_terms(index: Index, lesson: int) -> None:
-    for term in index.term[: index.term_count]:
+    for place in range(index.term_count):
+        term = index.term[place]
+        index.receipt[2 * place], index.receipt[2 * place + 1] = term.token, 0
         if not term.token:
             continue
         slot = _find_slot(index, term.token)
@@ -141,8 +146,49 @@ def _post_terms(index: Index, lesson: int) -> None:
             index.slot[slot][START] = _enlarge(index, index.slot[slot][START], count)
             index.size[TOKENS] += count == 0
         level = max(1, cython.cast(cython.long, term.weight * 255.0 + 0.5))
-        index.posting[index.slot[slot][START] + (count & (DEPTH - 1))] = lesson << 8 | level
-        index.slot[slot][COUNT] = count + 1
+        at = index.slot[slot][START] + (count & (DEPTH - 1))
+        if count >= DEPTH:
+            index.receipt[2 * place + 1] = index.posting[at]
+        index.posting[at], index.slot[slot][COUNT] = lesson << 8 | level, count + 1
+
+
+def unpost(index: Index, lesson: int, receipts: Tokens) -> None:
+    """Takes a lesson's postings out again, and puts back those that they pushed out."""
+    receipt, others = (
+        cython.cast("unsigned int*", rows(receipts, TOKEN)),
+        cython.declare(cython.uint[DEPTH + 1]),
+    )
+    for place in range(len(receipts) // 2):
+        slot, pushed_out = _find_slot(index, receipt[2 * place]), receipt[2 * place + 1]
+        start, count, found = index.slot[slot][START], index.slot[slot][COUNT], 0
+        for turn in range(max(count - DEPTH, 0), count):
+            others[found] = index.posting[start + (turn & (DEPTH - 1))]
+            found += whole(others[found] >> 8) != lesson
+        if found == min(count, DEPTH) or (count > DEPTH and not pushed_out):
+            continue  # Later lessons have pushed it out, or have filled the room that it would leave.
+        if count > DEPTH:
+            while found and others[found - 1] > pushed_out:  # Postings stand in the order of their lessons.
+                others[found] = others[found - 1]
+                found -= 1
+            others[found] = pushed_out
+        oldest = max(count - 1 - DEPTH, 0)
+        for turn in range(oldest, count - 1):
+            index.posting[start + (turn & (DEPTH - 1))] = others[turn - oldest]
+        index.slot[slot][COUNT] = count - 1
+        if count == 1:
+            _close_gap(index, slot)
+
+
+def _close_gap(index: Index, gap: int) -> None:
+    """A search stops at an empty slot, so the tokens behind a new one are placed again."""
+    index.size[TOKENS] -= 1
+    slot = (gap + 1) & (index.slots - 1)
+    while index.slot[slot][COUNT]:
+        count, index.slot[slot][COUNT] = index.slot[slot][COUNT], 0
+        new = _find_slot(index, whole(index.slot[slot][HASH] & 0x3FFFFFFF) << 2)
+        index.slot[new][HASH], index.slot[new][START] = index.slot[slot][HASH], index.slot[slot][START]
+        index.slot[new][COUNT] = count
+        slot = (slot + 1) & (index.slots - 1)
 
 
 def _enlarge(index: Index, start: int, count: int) -> int:

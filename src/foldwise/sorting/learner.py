@@ -1,21 +1,28 @@
-"""The default learner: the lessons' signals, weighed by a ranker that adapts to the mailbox."""
+"""Which folder? The filed lessons' signals, weighed by a ranker that adapts to the mailbox."""
 
-import io
 from collections import OrderedDict
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from foldwise.sorting.arrays import Tokens
 from foldwise.sorting.features import Features
 from foldwise.sorting.memory import Memory
 from foldwise.sorting.ranker import Weights, descend, rank
-from foldwise.sorting.signals import CHOICE
-from foldwise.sorting.snapshot import Arrays
+from foldwise.sorting.signals import CHOICE, Choices
+from foldwise.sorting.snapshot import Arrays, pack_blobs, unpack_blobs
 
-ADAPTATION_RATE = 0.003
+ADAPTATION_RATE = 0.0015
+SURPRISE = 0.05  # The probability that the right folder got.
 MAX_AWAITED = 2000
-MAX_STORED = 150  # Of those. Each takes 1.8 KB, and a lesson without its workings still counts.
+MAX_STORED = 150  # Of those, and of the steps not yet taken. Each is 1.8 KB, and a lesson counts without.
+
+
+class Step(NamedTuple):
+    """What one lesson will teach the ranker."""
+
+    workings: bytes
+    right: int
+    stream: int
 
 
 class Learner:
@@ -24,6 +31,7 @@ class Learner:
         self._weights = weights
         # The workings of guesses whose outcome is not known yet.
         self._awaited: OrderedDict[int, bytes] = OrderedDict()
+        self._steps: dict[int, Step] = {}
 
     def score(self, features: Features, now: float) -> tuple[list[tuple[int, float]], bytes]:
         """The likeliest folders' numbers with their probabilities, best first; and the workings."""
@@ -35,29 +43,49 @@ class Learner:
         if len(self._awaited) > MAX_AWAITED:
             self._awaited.popitem(last=False)
 
-    def learn(self, message: int, tokens: Tokens, folders: list[int], time: float, weight: float) -> None:
+    def learn(
+        self, message: int, features: Features, folders: list[int], time: float, weight: float, *, adapt: bool
+    ) -> None:
         workings = self._awaited.pop(message, b"")
-        earlier = np.frombuffer(workings, CHOICE, len(workings) // CHOICE.itemsize)
-        right = self.memory.add(message, tokens, folders, time, weight, earlier)
-        descend(self._weights, earlier, right, ADAPTATION_RATE)
+        right = self.memory.add(message, features.tokens, folders, time, weight, _choices(workings))
+        if adapt and workings and len(self._steps) < MAX_STORED:
+            self._steps[message] = Step(workings, right, features.stream)
 
-    def unlearn(self, message: int) -> None:
-        self.memory.remove(message)
+    def adapt(self) -> None:
+        """A step cannot be taken back, so it waits for this, and its lesson can be unlearned till then."""
+        missed = set()
+        for workings, right, stream in self._steps.values():
+            # A sender's mail that goes somewhere new is one surprise, however much of it there is.
+            if (
+                stream not in missed
+                and descend(self._weights, _choices(workings), right, ADAPTATION_RATE) < SURPRISE
+            ):
+                missed.add(stream)
+        self._steps.clear()
+
+    def forget_step(self, message: int) -> None:
+        self._steps.pop(message, None)
+
+    def forget_guess(self, message: int) -> None:
         self._awaited.pop(message, None)
 
     def to_arrays(self) -> Arrays:
-        stored = list(self._awaited.items())[-MAX_STORED:]
-        return self.memory.to_arrays() | {
-            "ranker": self._weights,
-            "awaited": np.array([(message, len(each)) for message, each in stored], np.int64),
-            "workings": np.frombuffer(b"".join(each for _, each in stored), np.uint8),
-        }
+        steps = self._steps.items()
+        return (
+            self.memory.to_arrays()
+            | {"ranker": self._weights, "step_outcomes": np.array([step[1:] for _, step in steps], np.int64)}
+            | pack_blobs("awaited", list(self._awaited.items())[-MAX_STORED:])
+            | pack_blobs("steps", [(message, step.workings) for message, step in steps])
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         learner = cls(arrays["ranker"], Memory.from_arrays(arrays))
-        workings = io.BytesIO(arrays["workings"].tobytes())
-        learner._awaited.update(
-            (message, workings.read(size)) for message, size in arrays["awaited"].tolist()
-        )
+        learner._awaited.update(unpack_blobs("awaited", arrays))
+        steps = zip(unpack_blobs("steps", arrays), arrays["step_outcomes"].tolist(), strict=True)
+        learner._steps = {message: Step(workings, *outcome) for (message, workings), outcome in steps}
         return learner
+
+
+def _choices(workings: bytes) -> Choices:
+    return np.frombuffer(workings, CHOICE, len(workings) // CHOICE.itemsize)

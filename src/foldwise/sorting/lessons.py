@@ -7,13 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.sorting.arrays import FLOAT, LONG, TOKEN, Ints, Tokens
-from foldwise.sorting.constants import GONE, LEFT, NAME_WORDS, RIVALS
+from foldwise.sorting.constants import NAME_WORDS, RIVALS
 from foldwise.sorting.index import Index
 
 if not cython.compiled:
     from foldwise.sorting.arrays import rows
-
-__all__ = ["GONE", "LEFT"]
 
 LESSON = np.dtype(
     [

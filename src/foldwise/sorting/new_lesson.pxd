@@ -4,4 +4,4 @@ from foldwise.sorting.lessons cimport Past
 from foldwise.sorting.neighbours cimport descend_softmax, tally_likeness
 from foldwise.sorting.signals cimport Choice
 
-cpdef add_lesson(Past past, long number, tokens, earlier, long folder, double time, double weight)
+cpdef add_lesson(Past past, long number, long lessons, tokens, earlier, long folder, double time, double weight)

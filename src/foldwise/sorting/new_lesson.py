@@ -14,13 +14,20 @@ if not cython.compiled:
 
 
 def add_lesson(
-    past: Past, number: int, tokens: Tokens, earlier: Choices, folder: int, time: float, weight: float
+    past: Past,
+    number: int,
+    lessons: int,
+    tokens: Tokens,
+    earlier: Choices,
+    folder: int,
+    time: float,
+    weight: float,
 ) -> int:
-    """Gives the folder's place in `earlier`."""
+    """`lessons` is how many the index has counted. Gives the folder's place in `earlier`."""
     if not (0 <= number < len(past.lessons) and 0 <= folder < past.folder_count):
         raise IndexError(f"There is no room for lesson {number} in folder {folder}.")
     choice, right = cython.cast("Choice*", rows(earlier, CHOICE)), len(earlier) - 1
-    look_up(past, tokens, number)
+    look_up(past, tokens, lessons)
     clear(past.tally, past.folder_count)
     if not len(earlier):
         tally_likeness(past, time)

@@ -21,11 +21,11 @@ Weights = Floats
 PASS = np.dtype(
     [("first", "f4", WIDTH), ("second", "f4", WIDTH), ("signals", "f4", SIGNALS), ("probability", "f4")]
 )
-RANKED = 4  # Three folders and "leave it".
+RANKED = 3
 
 
-def shipped_weights() -> Weights:
-    with files("foldwise.sorting").joinpath("ranker.npy").open("rb") as file:
+def shipped_weights(name: str = "ranker") -> Weights:
+    with files("foldwise.sorting").joinpath(f"{name}.npy").open("rb") as file:
         weights: Weights = np.load(file, allow_pickle=False)
     return weights
 
@@ -46,8 +46,8 @@ def rank(weights: Weights, choices: Choices) -> list[tuple[int, float]]:
     return ranking
 
 
-def descend(weights: Weights, choices: Choices, right: int, rate: float) -> None:
-    """One step of gradient descent on the log loss, in place."""
+def descend(weights: Weights, choices: Choices, right: int, rate: float) -> float:
+    """One step of gradient descent on the log loss, in place. Gives the right choice's probability before."""
     count, room = len(choices), np.empty(len(choices), PASS)
     weight, passes = _weight_rows(weights), cython.cast("Pass*", rows(room, PASS))
     _forward(weight, cython.cast("Choice*", rows(choices, CHOICE)), count, passes)
@@ -55,6 +55,7 @@ def descend(weights: Weights, choices: Choices, right: int, rate: float) -> None
         error = single(row == right) - passes[row].probability
         if fabs(error) >= 0.002:
             _backward(weight, passes[row].signals, passes[row].first, passes[row].second, rate * error)
+    return float(passes[right].probability) if 0 <= right < count else 0.0
 
 
 def _weight_rows(weights: Weights) -> Rows:

@@ -19,7 +19,7 @@ if not cython.compiled:
 SENDER_PROOF = 3
 DOMINANT_SHARE = 0.9
 ROUTINE_RUN = 20
-SETTLED_LIST_RUN = 12
+SETTLED_RUN, SETTLED_SERIES_RUN = 12, 6
 TOPIC_TOKENS = 60  # A message's topic shows in its subject and opening.
 
 
@@ -27,9 +27,9 @@ class Standing(NamedTuple):
     """Of the guess that a message belongs in a folder. Its stream is its list, or else its sender."""
 
     ease: int
-    stranger: bool  # No mail of its stream has gone to the folder.
+    stranger: bool  # Its stream's latest mail did not go to the folder.
+    settled: bool  # Its stream's or its series' has, many times in a row.
     by_default: bool  # A folder that holds nearly all known mail wins any stranger's, for want of a rival.
-    overruled: bool
     busiest_day: int  # The most of its stream that went to the folder within 24 hours.
     groups: list[int]  # Those that a move puts at stake: the stream, then what may be a new topic.
 
@@ -49,14 +49,14 @@ def standing_of(past: Past, features: Features, folder: int) -> Standing:
         ease = Ease.VARIED
     is_dominant = past.folder[folder].lessons > DOMINANT_SHARE * live_lessons(past)
     by_default = is_dominant and stream.agreeing < SENDER_PROOF
-    overruled = find_habit(past, token[SERIES], folder).overruled > 0
+    settled = stream.run >= SETTLED_RUN or find_habit(past, token[SERIES], folder).run >= SETTLED_SERIES_RUN
     groups = []
-    if not features.listed or stream.run < SETTLED_LIST_RUN:  # Else it goes to one place whatever its topic.
+    if not features.listed or stream.run < SETTLED_RUN:  # Else it goes to one place whatever its topic.
         groups.append(whole(key))
         for word in token[KEYS : min(count, KEYS + TOPIC_TOKENS)]:
             if _is_strange(past, word, folder):
                 groups.append(whole(word >> 2) << 32 | folder)
-    return Standing(ease, not stream.agreeing, by_default, overruled, stream.busiest_day, groups)
+    return Standing(ease, not stream.run, settled, by_default, stream.busiest_day, groups)
 
 
 def _is_strange(past: Past, token: int, folder: int) -> bool:

@@ -13,7 +13,7 @@ cdef packed struct Choice:
     short signals[SIGNALS]
 
 cpdef find_choices(Past past, long lessons, tokens, bint reply, bint addressed, bint correspondent, double now)
-cdef double _squash(double value, double half) noexcept nogil
+cdef double squash(double value, double half) noexcept nogil
 
 @cython.locals(value=double)
 cdef long _folder_signals(

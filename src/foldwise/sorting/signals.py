@@ -68,7 +68,7 @@ def find_choices(
     return choices
 
 
-def _squash(value: float, half: float) -> float:
+def squash(value: float, half: float) -> float:
     return value / (fabs(value) + half)
 
 
@@ -89,31 +89,31 @@ def _folder_signals(
         folder == LEFT,
         own.share,
         log(own.share + 1e-4) / 9 + 1,
-        _squash(own.score, 0.5),
+        squash(own.score, 0.5),
         sqrt(own.nearest),
         own.nearest / (nearest + 0.01),
         sqrt(own.nearest_this_week),
         own.nearest_this_hour,
         sqrt(own.vote / votes),
         sqrt(own.vote_this_week / recent_votes),
-        _squash(own.vote, 0.1),
+        squash(own.vote, 0.1),
         own.missed_vote / (own.vote + 1e-4),
         every.missed_vote / votes,
         sqrt(nearest),
-        _squash(record.lessons, 3),
-        _squash(record.lessons, 50),
-        _squash(fabs(now - record.first), 20 * DAY),
-        _squash(fabs(now - record.last), 30 * DAY),
+        squash(record.lessons, 3),
+        squash(record.lessons, 50),
+        squash(fabs(now - record.first), 20 * DAY),
+        squash(fabs(now - record.last), 30 * DAY),
         own.name_found[BODY],
         own.name_found[SUBJECT],
-        _squash(own.name_weight[BODY], 0.15),
-        _squash(own.name_weight[SUBJECT], 0.4),
-        _squash(past.term_count, 80),
-        _squash(past.folder_count, 20),
+        squash(own.name_weight[BODY], 0.15),
+        squash(own.name_weight[SUBJECT], 0.4),
+        squash(past.term_count, 80),
+        squash(every.place + 2, 20),
         reply,
         addressed,
         correspondent,
-        _squash(lessons, 200),
+        squash(lessons, 200),
     ):
         row[at] = value
         at += 1
@@ -128,6 +128,9 @@ def _total_tallies(past: Past) -> None:
         votes += tally.vote
         recent_votes += tally.vote_this_week
         missed += tally.missed_vote
+    past.tally[GONE].place = 0  # How many folders have lessons.
+    for record in past.folder[: past.folder_count]:
+        past.tally[GONE].place += record.lessons > 0
     past.tally[GONE].nearest, past.tally[GONE].vote = nearest, votes
     past.tally[GONE].vote_this_week, past.tally[GONE].missed_vote = recent_votes, missed
 
@@ -140,14 +143,14 @@ def _vote_signals(words: Rows, groups: Rows, place: int, row: Rows, at: int) -> 
         row[at] = sqrt(words[field].spread[place])
         row[at + 1] = words[field].pure[place] / purity
         row[at + 2] = words[field].surest[place]
-        row[at + 3] = _squash(words[field].lift[place], 0.2)
+        row[at + 3] = squash(words[field].lift[place], 0.2)
         at += 4
     for group in groups[:GROUPS]:
-        row[at] = _squash(group.seen[place], 3)
+        row[at] = squash(group.seen[place], 3)
         row[at + 1] = group.fast[place] / (group.fast[ALL_FOLDERS] + 0.1)
         row[at + 2] = group.slow[place] / (group.slow[ALL_FOLDERS] + 0.3)
         row[at + 3] = group.lately[place] / (group.lately[ALL_FOLDERS] + 0.1)
         row[at + 4] = group.freshness[place]
-        row[at + 5] = _squash(group.seen[ALL_FOLDERS] - group.seen[place], 2)
+        row[at + 5] = squash(group.seen[ALL_FOLDERS] - group.seen[place], 2)
         row[at + 6] = group.missed / (group.slow[ALL_FOLDERS] + 1)
         at += 7

@@ -1,0 +1,22 @@
+cimport cython
+from libc.math cimport sqrt
+
+from foldwise.sorting.arrays cimport clear, rows
+from foldwise.sorting.index cimport is_known, latest, look_up
+from foldwise.sorting.lessons cimport Past, live_lessons
+from foldwise.sorting.neighbours cimport tally_likeness
+from foldwise.sorting.signals cimport Choice, squash
+
+cdef double FAST, SLOW
+
+cpdef long stream_sign(Past filed, Past unfiled, long stream)
+
+@cython.locals(value=double, sign=long, at=long, seen=long)
+cpdef find_keeping_signals(
+    Past filed, Past unfiled, long lessons, features, long folder, double confidence, fates, double now
+)
+
+cdef long _newest_first(Past past, long key, double* times, float* weights) noexcept nogil
+
+@cython.locals(is_filed=bint, value=double)
+cdef long _group_signals(Past filed, Past unfiled, long key, double* row, long at) noexcept nogil
