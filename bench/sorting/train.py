@@ -5,6 +5,7 @@ Benchmarks use `held_out_sorter`, whose networks have not seen the mailbox that 
 
 import argparse
 import random
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -18,7 +19,7 @@ from bench.sorting.corpus import FILED, INBOXES, LISTS, NEWSGROUPS, WHOLE, Examp
 from bench.sorting.habits import any_habits, simulate
 from foldwise.durations import DAY
 from foldwise.sorting import keeping, ranker
-from foldwise.sorting.constants import FIRST_BIAS, SECOND_BIAS
+from foldwise.sorting.constants import FIRST_BIAS, LEFT, SECOND_BIAS
 from foldwise.sorting.decision import LEAVE
 from foldwise.sorting.ranker import Weights
 from foldwise.sorting.replay import Example, in_arrival_order, replay
@@ -48,17 +49,31 @@ def other_owner(examples: Examples, rng: random.Random) -> Examples:
     )
 
 
+def new_habits(examples: Examples, rng: random.Random) -> tuple[Examples, Examples]:
+    """The newest mail for a few folders, dragged there a folder at a time; and what then arrives."""
+    received = [each for each in examples if each.folders]
+    today, dragged = rng.randrange(len(received)), rng.choice([10, 20, 50])
+    sizes = Counter(each.folders for each in received[:today])
+    folders = rng.sample([each for each, _ in sizes.most_common(8)], min(len(sizes), rng.randint(1, 5)))
+    piles = [[each for each in received[:today] if each.folders == folder] for folder in folders]
+    later = [each for each in received[today:] if each.folders in folders or rng.random() < 0.05]
+    return [each for pile in piles for each in pile[-dragged:]], later[:80]
+
+
 @cache
 def ranker_cases(data: Path, mailbox: str) -> list[Case]:
     rng, examples = random.Random(mailbox), filed_only(examples_of(data, mailbox))[-LONGEST:]
-    histories = [(examples, DAY), (examples, 0)]
-    histories += [(other_owner(examples, rng), delay) for delay in (0, DAY / 8, DAY, DAY, 4 * DAY)]
+    histories = [([], examples, DAY), ([], examples, 0)]
+    histories += [([], other_owner(examples, rng), delay) for delay in (0, DAY / 8, DAY, DAY, 4 * DAY)]
+    histories += [(*new_habits(examples, rng), 4 * DAY) for _ in range(len(examples) // 100)]
     cases: list[Case] = []
-    for history, delay in histories:
+    for dragged, history, delay in histories:
         with using(UNTRAINED, UNTRAINED):
             sorter = Sorter()
+        for features, folders, _ in dragged:
+            sorter.learn(features, folders, features.arrived)
         decided = list(replay(sorter, history, delay))
-        numbers = {name: number for number, name in enumerate(sorter.records(), 2)}
+        numbers = {name: number for number, name in enumerate(sorter.records(), LEFT + 1)}
         for example, decision in decided:
             if decision.workings:
                 choices = np.frombuffer(decision.workings[:-1], CHOICE)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 USUAL_BUDGET = 0.02
 # The most risk that one move may carry, in budgets, however good the average:
 WORST_RISK = 1.5  # as the record estimates it;
-STRANGER_RISK = 0.75  # as the ranker does, if the latest mail from its sender or list went elsewhere;
+STRANGER_RISK = 1.0  # as the ranker does, if the latest mail from its sender or list went elsewhere;
 SETTLED_RISK = 1.5  # as the ranker does, for a settled habit that the record has not yet earned;
 KEEPING_RISK = 3.0  # and of being mail that the person keeps in the inbox.
 SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.

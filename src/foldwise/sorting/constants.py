@@ -48,4 +48,4 @@ SETTLED = 3  # After a window of evidence for each ease, the one for settled hab
 SIGNS = 6  # Ways in which a message can look filed or kept.
 WINDOW = 1000  # Guesses that count as evidence: the latest.
 LEVELS = 256  # Steps of confidence.
-LEAST_CONFIDENCE = 0.5  # Below it nothing is moved, whatever the budget.
+LEAST_CONFIDENCE = 0.375  # Below it nothing is moved, whatever the budget.

@@ -19,8 +19,7 @@ cdef class Index:
     cdef int* size
     cdef Term* term
     cdef unsigned int* receipt
-    cdef long slots
-    cdef readonly long term_count
+    cdef long slots, term_count
 
 cdef long field_of(long token) noexcept nogil
 cdef long _first_slot(Index index, long token) noexcept nogil

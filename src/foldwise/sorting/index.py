@@ -45,7 +45,7 @@ class Index:
         self.terms, self.term_count = np.zeros(MAX_TOKENS, TERM), 0
         self.term = cython.cast("Term*", rows(self.terms, TERM))
         # For each of them, once posted: its token, and the posting that it pushed out, or 0.
-        self.receipts = np.zeros((MAX_TOKENS, 2), TOKEN)
+        self.receipts = np.zeros(2 * MAX_TOKENS, TOKEN)
         self.receipt = cython.cast("unsigned int*", rows(self.receipts, TOKEN))
         self._set_table(table)
 

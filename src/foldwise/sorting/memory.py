@@ -77,7 +77,7 @@ class Memory:
             counted = number - self._retracted
             right = min(right, add_lesson(past, number, counted, tokens, earlier, folder, time, weight))
             self._messages.append(message)
-            self._receipts[number] = past.receipts[: len(tokens)].tobytes()
+            self._receipts[number] = past.receipts[: 2 * len(tokens)].tobytes()
             self._receipts.pop(number - REVERSIBLE, None)
         return right
 

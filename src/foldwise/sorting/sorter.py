@@ -72,9 +72,9 @@ class Sorter:
         candidates = tuple([Candidate(names[number], chance) for number, chance in scores])
         kept, sign = self._keeping.weigh(filed, features, scores[0], self._record.fates, now)
         workings += bytes((sign,))
-        if not wanted and kept > (1 - kept) * confidence:
+        if not wanted and kept > 0.5:
             return Decision(LEAVE, kept, Reason.USUALLY_LEFT, candidates, workings)
-        reason = self._judge(features, folder, confidence, caution, None if wanted else kept)
+        reason = self._judge(features, folder, confidence, caution, kept, wanted=wanted)
         return Decision(names[folder], confidence, reason, candidates, workings)
 
     def note(self, features: Features, decision: Decision, now: float, *, moved: bool) -> None:
@@ -222,11 +222,15 @@ class Sorter:
         return sorter
 
     def _judge(
-        self, features: Features, folder: int, confidence: float, caution: Caution, kept: float | None
+        self,
+        features: Features,
+        folder: int,
+        confidence: float,
+        caution: Caution,
+        kept: float,
+        *,
+        wanted: bool,
     ) -> Reason:
-        """`kept` is None for mail that the person wants filed."""
-        if kept is not None and kept > caution.keeping_risk:
-            return Reason.OFTEN_LEFT
         if not confidence >= LEAST_CONFIDENCE:  # Nor is NaN.
             return Reason.UNSURE
         past = self._learner.memory.past
@@ -242,9 +246,14 @@ class Sorter:
                 return Reason.UNSURE
             if standing.by_default or not self._record.is_proven(caution, folder):
                 return Reason.UNPROVEN
-        if kept is not None and not self._bursts.has_room(standing, features.arrived, caution.looseness):
-            return Reason.AT_STAKE
-        return Reason.SAFE
+        if wanted:
+            # Guesses about a sort of mail that is never filed have never been checked either.
+            is_untried = kept > 0.5 and standing.stranger
+            return Reason.UNSURE if is_untried and confidence < 1 - caution.budget else Reason.SAFE
+        if kept > caution.keeping_risk:
+            return Reason.OFTEN_LEFT
+        has_room = self._bursts.has_room(standing, features.arrived, caution.looseness)
+        return Reason.SAFE if has_room else Reason.AT_STAKE
 
     def _guess_anew(self, message: int, features: Features, now: float, *, had_lain: bool) -> None:
         """Mail that was thought to stay, or did, is now filed: a new habit, which its old guess never knew.

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-import Stemmer
+import snowballstemmer
 
 from foldwise.mail.message import Message
 
@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     rf"|([{_UNSPACED}]+)"
     rf"|([^\W_{_UNSPACED}]+)"
 )
-_STEMMER = Stemmer.Stemmer("english")
+_STEMMER = snowballstemmer.stemmer("english")
 
 
 class Tokenised(NamedTuple):
