@@ -71,6 +71,7 @@ def test_a_rule_made_from_a_message_outlasts_a_correction_and_says_so(person, ha
     offers = client.get(f"rule?mail={client.first.values('mail')[0]}").values("offered")
     assert offers == ["list:owls.lists.example", "sender:ann@example.org", "sender:example.org", "subject:"]
     client.post("add-rule", offered=offers[0], folder="Club")
+    assert client.get("review?tab=recent").values("folder")[0] == "Club"
     client.post("sort")
     view = client.post("correct", move=client.get("history").values("move")[0], folder="Bills")
     assert "By your rule, new mail from the list owls.lists.example goes to Club" in view.notice

@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
-from foldwise.app.judging import judge
+from foldwise.app.judging import Verdict, judge
 from foldwise.app.review.history import fate_of
 from foldwise.app.why import explain
 from foldwise.durations import WEEK
@@ -73,17 +73,11 @@ def queue_item(account: Account, now: float, tab: Tab, at: int, *, hold: bool = 
     if not upcoming:
         return None
     mail = upcoming[0]
-    features = account.model.features(mail)
-    verdict = judge(account, mail, features, now)
-    # A rule or the kind may settle the matter, but the person may still want the sorter's guesses.
-    guesses = (verdict.decision or account.model.sorter().decide(features, now)).candidates
-    if verdict.guess and not (verdict.decision and verdict.decision.guess == verdict.guess):
-        others = (each for each in guesses if each.folder != verdict.guess)
-        guesses = (Candidate(verdict.guess, verdict.confidence), *others)
+    verdict = judge(account, mail, account.model.features(mail), now)
     return QueueItem(
         mail,
         verdict.guess,
-        guesses[:3],
+        _choices(account, mail, verdict, now),
         # The reason for filing a message is no reason why it is still here.
         explain(account, mail, now).why if verdict.filed else verdict.why,
         verdict.filed and tab is not Tab.OLDER and not (mail.pinned or store.verdicts.of(mail.id)),
@@ -107,6 +101,19 @@ def _queue(tab: Tab, now: float) -> review.Queue:
     if tab is Tab.TRAY:
         return review.Queue(tray=True)
     return review.Queue(until=now - WEEK) if tab is Tab.OLDER else review.Queue(since=now - WEEK)
+
+
+def _choices(account: Account, mail: Mail, verdict: Verdict, now: float) -> tuple[Candidate, ...]:
+    """Where a rule or the kind names the folder, the sorter's guesses share what chance that leaves."""
+    decision = verdict.decision or account.model.sorter().decide(account.model.features(mail), now)
+    if not verdict.guess or (verdict.decision and decision.guess == verdict.guess):
+        return decision.candidates
+    others = [
+        Candidate(folder, probability * (1 - verdict.confidence))
+        for folder, probability in decision.candidates
+        if folder != verdict.guess
+    ]
+    return Candidate(verdict.guess, verdict.confidence), *others[:2]
 
 
 def _similar(account: Account, mail: Mail) -> list[Mail]:
