@@ -30,6 +30,7 @@ MAILBOXES = [*FILED, *WHOLE, *LISTS, NEWSGROUPS, *INBOXES]
 FOLDS = [MAILBOXES[start::4] for start in range(4)]
 STEPS = 400_000
 RATE = 0.005
+RANKER_DECAY, KEEPING_DECAY = 2e-3, 5e-4
 LONGEST = 5000
 PEOPLE = 40  # Simulated for each mailbox.
 
@@ -130,12 +131,12 @@ def fit(sets: dict[str, list[Case]], decay: float, seed: int) -> Weights:
 
 
 def train_ranker(data: Path, mailboxes: list[str], seed: int = 0) -> Weights:
-    return fit({name: ranker_cases(data, name) for name in mailboxes}, 2e-3, seed)
+    return fit({name: ranker_cases(data, name) for name in mailboxes}, RANKER_DECAY, seed)
 
 
 def train_keeping(data: Path, mailboxes: list[str], seed: int = 0) -> Weights:
     return fit(
-        {name: keeping_cases(data, name, seed) for name in mailboxes if name != NEWSGROUPS}, 5e-4, seed
+        {name: keeping_cases(data, name, seed) for name in mailboxes if name != NEWSGROUPS}, KEEPING_DECAY, seed
     )
 
 

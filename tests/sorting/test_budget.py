@@ -46,7 +46,7 @@ def test_clear_habits_are_filed_and_left_mail_is_left(post):
 
 
 def test_a_new_account_moves_nothing(post):
-    assert filed(post.history(days=12)) == []
+    assert filed(post.history(days=15)) == []
 
 
 def test_a_new_folder_must_earn_its_moves(post):

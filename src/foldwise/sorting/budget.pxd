@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport INFINITY
 
-from foldwise.sorting.arrays cimport rows
+from foldwise.sorting.arrays cimport rows, whole
 
 cdef long LOWEST, BROAD
 
@@ -22,7 +22,8 @@ cdef void _slide(Guess* guesses, Window* windows, long ease) noexcept nogil
 cpdef set_outcome(guesses, evidence, fates, long place, long outcome, bint wanted)
 cdef Window* _windows(evidence) except NULL
 cpdef bint kept_budget(evidence, double threshold, double budget)
-cpdef earned_threshold(evidence, long ease, caution)
+cpdef long count_evidence(evidence)
+cpdef earned_threshold(evidence, long ease, double budget, double worst_risk, double spare_error)
 cdef double _lowest_threshold(
     int* made, int* wrong, double budget, double worst_risk, double spare_error
 ) noexcept nogil

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.sorting.arrays import INT, Ints, Rows
-from foldwise.sorting.caution import Caution
 from foldwise.sorting.constants import (
     LEAST_CONFIDENCE,
     LEFT,
@@ -23,7 +22,7 @@ from foldwise.sorting.constants import (
 if not cython.compiled:
     from math import inf as INFINITY
 
-    from foldwise.sorting.arrays import rows
+    from foldwise.sorting.arrays import rows, whole
 
 
 class Ease(IntEnum):
@@ -120,15 +119,17 @@ def kept_budget(evidence: Evidence, threshold: float, budget: float) -> bool:
     return spare >= 0
 
 
-def earned_threshold(evidence: Evidence, ease: int, caution: Caution) -> float:
+def count_evidence(evidence: Evidence) -> int:
+    return whole(_windows(evidence)[SETTLED - 1].count)
+
+
+def earned_threshold(
+    evidence: Evidence, ease: int, budget: float, worst_risk: float, spare_error: float
+) -> float:
     if not 0 <= ease < SETTLED:
         raise IndexError(f"There is no ease {ease}.")
     windows = _windows(evidence)
-    if windows[SETTLED - 1].count < min(caution.account_proof, WINDOW):
-        return INFINITY
-    return _lowest_threshold(
-        windows[ease].made, windows[ease].wrong, caution.budget, caution.worst_risk, caution.spare_error
-    )
+    return _lowest_threshold(windows[ease].made, windows[ease].wrong, budget, worst_risk, spare_error)
 
 
 def _lowest_threshold(made: Rows, wrong: Rows, budget: float, worst_risk: float, spare_error: float) -> float:

@@ -38,7 +38,7 @@ def caution_for(budget: float) -> Caution:
         budget,
         looseness,
         WORST_RISK * looseness * budget,
-        STRANGER_RISK * looseness * budget,
+        min(STRANGER_RISK * looseness * budget, 0.5),
         SETTLED_RISK * budget,
         KEEPING_RISK * budget,
         SPARE_ERROR,

@@ -13,6 +13,7 @@ from foldwise.sorting.budget import (
     Ease,
     Evidence,
     Guesses,
+    count_evidence,
     earned_threshold,
     gather_evidence,
     kept_budget,
@@ -82,11 +83,17 @@ class GuessRecord:
 
     def threshold(self, caution: Caution, ease: int, stranger: bool = False) -> float:
         """The least confidence at which mail may be moved; above 1 while nothing is earned."""
-        earned = earned_threshold(self._evidence, ease, caution)
+        if self._is_new(caution):
+            return np.inf
+        earned = earned_threshold(
+            self._evidence, ease, caution.budget, caution.worst_risk, caution.spare_error
+        )
         return max(earned, 1 - caution.stranger_risk) if stranger else earned
 
-    def settled_threshold(self, caution: Caution) -> float:
+    def settled_threshold(self, caution: Caution, self_proving: bool = False) -> float:
         """The same for a settled habit, which is its own proof until such guesses overspend the budget."""
+        if not self_proving and self._is_new(caution):
+            return np.inf
         threshold = max(1 - caution.settled_risk, LEAST_CONFIDENCE)
         return threshold if kept_budget(self._evidence, threshold, caution.budget) else np.inf
 
@@ -148,6 +155,9 @@ class GuessRecord:
         record._places = {message: place for place, message in enumerate(record._guesses["message"].tolist())}
         record._recount()
         return record
+
+    def _is_new(self, caution: Caution) -> bool:
+        return count_evidence(self._evidence) < min(caution.account_proof, WINDOW)
 
     def _set(self, place: int, outcome: int, wanted: bool) -> None:
         row = self._guesses.item(place)

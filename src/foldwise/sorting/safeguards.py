@@ -19,7 +19,9 @@ if not cython.compiled:
 SENDER_PROOF = 3
 DOMINANT_SHARE = 0.9
 ROUTINE_RUN = 20
-SETTLED_RUN, SETTLED_SERIES_RUN = 12, 6
+SETTLED_RUN, SETTLED_SERIES_RUN = 8, 5
+SETTLED_LIST_RUN = 12
+SELF_PROVING_RUN = 15
 TOPIC_TOKENS = 60  # A message's topic shows in its subject and opening.
 
 
@@ -29,6 +31,7 @@ class Standing(NamedTuple):
     ease: int
     stranger: bool  # Its stream's latest mail did not go to the folder.
     settled: bool  # Its stream's or its series' has, many times in a row.
+    self_proving: bool  # So many times that the account needs no other record.
     by_default: bool  # A folder that holds nearly all known mail wins any stranger's, for want of a rival.
     busiest_day: int  # The most of its stream that went to the folder within 24 hours.
     groups: list[int]  # Those that a move puts at stake: the stream, then what may be a new topic.
@@ -51,12 +54,13 @@ def standing_of(past: Past, features: Features, folder: int) -> Standing:
     by_default = is_dominant and stream.agreeing < SENDER_PROOF
     settled = stream.run >= SETTLED_RUN or find_habit(past, token[SERIES], folder).run >= SETTLED_SERIES_RUN
     groups = []
-    if not features.listed or stream.run < SETTLED_RUN:  # Else it goes to one place whatever its topic.
+    if not features.listed or stream.run < SETTLED_LIST_RUN:  # Else it goes to one place whatever its topic.
         groups.append(whole(key))
         for word in token[KEYS : min(count, KEYS + TOPIC_TOKENS)]:
             if _is_strange(past, word, folder):
                 groups.append(whole(word >> 2) << 32 | folder)
-    return Standing(ease, not stream.run, settled, by_default, stream.busiest_day, groups)
+    self_proving = stream.run >= SELF_PROVING_RUN
+    return Standing(ease, not stream.run, settled, self_proving, by_default, stream.busiest_day, groups)
 
 
 def _is_strange(past: Past, token: int, folder: int) -> bool:

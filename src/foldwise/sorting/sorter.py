@@ -238,7 +238,9 @@ class Sorter:
         self._judged = features, folder, standing
         if self._corrections.overrule(past, features, folder, self.alike):
             return Reason.OVERRULED
-        if not (standing.settled and confidence >= self._record.settled_threshold(caution)):
+        if not standing.settled or confidence < self._record.settled_threshold(
+            caution, standing.self_proving
+        ):
             threshold = self._record.threshold(caution, standing.ease, standing.stranger)
             if threshold > 1:
                 return Reason.UNPROVEN
