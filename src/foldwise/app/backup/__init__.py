@@ -1,0 +1,1 @@
+"""All accounts' state in one file, and back."""
