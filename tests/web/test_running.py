@@ -73,7 +73,7 @@ def test_a_stalled_imap_server_holds_up_no_view(add, open_page):
                 expect(page.locator("#banners")).to_contain_text("as soon as the mailbox answers")
         finally:
             released.set()
-        expect(page.get_by_role("checkbox", name="Water bill 9")).to_be_visible()
+        expect(page.locator("#notice")).to_contain_text("in Bills")
         go(page, "Review")
         page.keyboard.type("Trips")
         press(page, "Enter")

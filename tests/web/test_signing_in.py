@@ -86,7 +86,7 @@ def test_bookmarks_survive_a_restart_and_a_stranger_is_told_what_to_do(browser):
             page.goto(link)
             view = page.url
         with serving([]) as new_link:
-            for bookmark in (view,):
+            for bookmark in (view, link, link.partition("?")[0]):
                 page.goto(bookmark)
                 expect(page).to_have_title("Review · home · Foldwise")
             other.goto(view)

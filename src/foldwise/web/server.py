@@ -1,80 +1,55 @@
-"""Serving the page on loopback, from a thread of its own."""
+"""Serving the page."""
 
-import os
+import logging
 import socket
-import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-
-import uvicorn
-from starlette.types import ASGIApp
+from contextlib import contextmanager
 
 from foldwise.app.page_access.devices import new_link
+from foldwise.app.page_access.exposure import Exposure
 from foldwise.app.page_access.page_file import changing_page_file
 from foldwise.app.page_access.running import running_addresses, running_at
 from foldwise.errors import FoldwiseError
 from foldwise.web.account_list import served_accounts
 from foldwise.web.guard import Guard
+from foldwise.web.listening import address_of, answering, listen
 from foldwise.web.site import make_site
+
+LOCAL = Exposure()
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
-def serving(names: Sequence[str], port: int | None = None, *, watched: bool = False) -> Iterator[str]:
+def serving(
+    names: Sequence[str], port: int | None = None, *, watched: bool = False, exposure: Exposure = LOCAL
+) -> Iterator[str]:
     """Gives a link that signs one browser in. `watched`: something else keeps these accounts in sync.
 
-    Without names it serves every account, and without a port it takes the last one, if that is free.
+    Without names it serves every account, and without a port it takes the one that it last had.
     """
+    public = exposure.public_url
     with changing_page_file() as kept:
-        listener = _listen_again(kept.port) if port is None else _listen(port)
-        port = listener.getsockname()[1]
+        listener = _listen(exposure, port, kept.port)
         if not running_addresses():  # A second page must not take the first one's bookmarks.
-            kept.port = port
-    address = f"http://127.0.0.1:{port}"
+            kept.port = listener.getsockname()[1]
+    address, path = str(public or address_of(listener)), (public.path if public else "") + kept.path
+    if public:
+        log.info("The proxy for %s finds the page at %s.", public, address_of(listener))
     with (
         listener,
         running_at(address),
         served_accounts(names, watched=watched) as accounts,
-        _running(Guard(make_site(accounts, kept.path), kept.path), listener),
+        answering(Guard(make_site(accounts, path), path, public), listener, exposure.believed),
     ):
         yield new_link(address, time.time())
 
 
-def _listen_again(port: int) -> socket.socket:
-    with suppress(FoldwiseError):
-        return _listen(port)
-    return _listen(0)
-
-
-def _listen(port: int) -> socket.socket:
+def _listen(exposure: Exposure, port: int | None, last_port: int) -> socket.socket:
     try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise FoldwiseError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from error
-    # Connections inherit this. Without it, each answer's body waits 40 ms for the browser's ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-@contextmanager
-def _running(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
-    config = uvicorn.Config(
-        app,
-        access_log=False,  # It would hold tokens, and what the person searched for.
-        log_config=None,
-        http="h11",  # Unlike httptools, it refuses headers beyond 64 KB.
-        lifespan="off",
-        ws="none",
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=2,
-    )
-    server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), name="page", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        server.should_exit = True
-        thread.join()
+        return listen(exposure.host, last_port if port is None else port, "--port")
+    except FoldwiseError:
+        if port is not None or exposure.public_url:  # A proxy would not find another port.
+            raise
+        return listen(exposure.host, 0, "--port")

@@ -21,8 +21,8 @@ def new_link(address: str, now: float) -> str:
     return f"{address}/?token={token}"
 
 
-def sign_in(token: str, name: str, now: float) -> str | None:
-    """Spends a link's token, and gives the new device's cookie."""
+def sign_in(token: str, name: str, now: float, former: Device | None = None) -> str | None:
+    """Spends a link's token, and gives the new cookie. `former` is what the browser was signed in as."""
     if _digest(token) not in read_page_file().tokens:  # A stranger's guess causes no write.
         return None
     cookie = secrets.token_urlsafe(32)
@@ -31,7 +31,8 @@ def sign_in(token: str, name: str, now: float) -> str | None:
         if not now < kept.tokens.pop(_digest(token), 0) <= now + LINK_SECONDS + MINUTE:
             return None
         device = Device(secrets.token_hex(3), name, _digest(cookie), now, now)
-        kept.devices = [device, *_current(kept.devices, now)][:MOST_DEVICES]
+        others = [other for other in _current(kept.devices, now) if other != former]
+        kept.devices = [device, *others][:MOST_DEVICES]
     return cookie
 
 
@@ -53,6 +54,16 @@ def note_visit(device: Device, now: float) -> bool:
             if each.id == device.id:
                 each.seen_at = now
     return True
+
+
+def revoke(code: str) -> list[Device]:
+    """Signs out the device with this id, or "all". Then no link that was printed before works either."""
+    with changing_page_file() as kept:
+        revoked = [device for device in kept.devices if code.strip().lower() in (device.id, "all")]
+        if not revoked and code.strip().lower() != "all":
+            raise FoldwiseError(f"No device has the id {code}. `foldwise devices` lists them.")
+        kept.devices, kept.tokens = [device for device in kept.devices if device not in revoked], {}
+    return revoked
 
 
 def _current(devices: list[Device], now: float) -> list[Device]:

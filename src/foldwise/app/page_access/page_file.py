@@ -42,7 +42,8 @@ def read_page_file() -> PageFile:
     """A damaged one signs everybody out."""
     content = read_private(page_directory() / FILE_NAME) or {}
     try:
-        return PageFile(**content | {"devices": [Device(**each) for each in content["devices"]]})
+        content["devices"] = [Device(**each) for each in content["devices"]]
+        return PageFile(**content)
     except (KeyError, TypeError):
         return PageFile()
 

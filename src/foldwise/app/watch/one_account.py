@@ -5,15 +5,19 @@ import select
 import socket
 import time
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 
 from foldwise.app.accounts import Account, account_exists, open_account
 from foldwise.app.digest.delivery import deliver_if_due
+from foldwise.app.out_of_memory import OUT_OF_MEMORY, is_out_of_memory
 from foldwise.app.sort import Sorted, sort_inbox
 from foldwise.app.status import record_trouble
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.imap.errors import ConnectionLost, Refused, SignInFailed, Throttled
+from foldwise.mailboxes.imap.location import is_imap
 from foldwise.mailboxes.imap.mailbox import ImapMailbox
+from foldwise.mailboxes.protocol import MailboxError
 
 POLL_SECONDS = 30.0
 LOCAL_POLL_SECONDS = 10.0
@@ -58,8 +62,10 @@ def retry_delay(error: Exception, failures: int) -> float:
 
 
 class Watcher:
-    def __init__(self, name: str, stop: Stop) -> None:
+    def __init__(self, name: str, stop: Stop, count: Callable[[Sorted], None] | None = None) -> None:
         self._name = name
+        self._count = count
+        self._local = False
         self._stop = stop
         self._account: Account | None = None
         self._news: str | None = None  # How the account was last said to be doing.
@@ -70,6 +76,7 @@ class Watcher:
         while not self._stop.is_set() and account_exists(self._name):
             try:
                 self._account = self._account or open_account(self._name)
+                self._local = not is_imap(self._account.profile.location)
                 self._sort(self._account)
                 self._await_mail(self._account)
                 self._failed_passes = 0
@@ -77,6 +84,8 @@ class Watcher:
                 break
             except Exception as error:
                 self._sit_out(error)
+        if not self._stop.is_set():
+            self._tell("Removed.")
         if self._account:
             self._account.close()
 
@@ -85,6 +94,8 @@ class Watcher:
         self._tell(outcome.obstacle or account.store.state.trouble or "Watching.")
         for line in _summary(outcome):
             log.info("%s: %s", self._name, line)
+        if self._count:
+            self._count(outcome)
         deliver_if_due(account, time.time())
 
     def _await_mail(self, account: Account) -> None:
@@ -108,13 +119,16 @@ class Watcher:
     def _sit_out(self, error: Exception) -> None:
         if not account_exists(self._name):
             return
-        trouble = str(error) if isinstance(error, FoldwiseError) else _describe_bug(error)
+        trouble = describe_failure(error)
         if self._account:
             record_trouble(self._account, trouble)
             self._account.disconnect()
         self._tell(trouble)
         self._failed_passes += 1
-        deadline = time.monotonic() + retry_delay(error, self._failed_passes)
+        delay = retry_delay(error, self._failed_passes)
+        if self._local and isinstance(error, MailboxError):  # No server minds, and a disk may soon be back.
+            delay = min(delay, LOCAL_POLL_SECONDS)
+        deadline = time.monotonic() + delay
         while (left := deadline - time.monotonic()) > 0 and not self._stop.wait(min(left, POLL_SECONDS)):
             if isinstance(error, SignInFailed) and self._mended_elsewhere():
                 return
@@ -148,7 +162,11 @@ def _summary(outcome: Sorted) -> list[str]:
     return [*outcome.synced.notices, *filter(None, [line])]
 
 
-def _describe_bug(error: Exception) -> str:
-    """An exception's own text may quote mail, so only its kind and place are given."""
+def describe_failure(error: Exception) -> str:
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
+    if isinstance(error, FoldwiseError):
+        return str(error)
+    # A bug's own text may quote mail, so only its kind and place are given.
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"Foldwise failed with {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}."
