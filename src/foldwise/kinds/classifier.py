@@ -1,35 +1,47 @@
-"""A message's kind, from its headers and the words of its subject and opening."""
+"""A message's kind and urgent mark, by a linear model whose weights `training/kinds` makes."""
 
-import re
+from functools import cache
+from math import exp
+from pathlib import Path
 
+import numpy as np
+
+from foldwise.kernels import refuse_stale_kernels
+from foldwise.kinds.evidence import evidence_of
 from foldwise.kinds.kind import Classified, Kind
+from foldwise.kinds.table import Table
 from foldwise.mail.message import Message
 
-_SECURITY = (
-    r"(verification|security|login|sign-in|one-time) (code|link)|your code|password|new sign-in|sign in to"
-    r"|verify your|confirm your e-?mail"
-)
-_URGENT = re.compile(rf"{_SECURITY}|declined|payment failed|recall|cancell?ed|leaked|exposed|secret")
-_CUES = {
-    Kind.BOUNCE: re.compile(r"mailer-daemon|undeliver|delivery status"),
-    Kind.SECURITY: re.compile(_SECURITY),
-    Kind.CALENDAR: re.compile(r"invitation:|accepted:"),
-    Kind.PARCEL: re.compile(r"parcel|package|shipped|tracking|out for delivery"),
-    Kind.TRAVEL: re.compile(r"flight|booking|reservation|itinerary|ticket"),
-    Kind.PURCHASE: re.compile(r"your order|receipt"),
-    Kind.MONEY: re.compile(r"\bbill\b|invoice|statement|payment"),
-    Kind.SOCIAL: re.compile(r"follower|friend request|liked your|mentioned you"),
-    Kind.NEWSLETTER: re.compile(r"newsletter|% off|\bsale\b|unsubscribe"),
-    Kind.NOTICE: re.compile(r"no-?reply|notification"),
-}
+WEIGHTS = Path(__file__).with_name("weights.npz")
+KINDS = tuple(Kind)  # A row of weights has a column for each, then one for each cause of urgency.
+
+
+class Classifier:
+    def __init__(self, path: Path) -> None:
+        with np.load(path) as stored:
+            self.lexicon = Table(stored["lexicon_keys"], stored["ideas"])
+            self.weights = Table(stored["keys"], stored["weights"])
+            self.steps: list[float] = stored["steps"].tolist()  # What a weight of 1 is worth in each column.
+            self.biases: list[float] = stored["biases"].tolist()
+
+    def classify(self, message: Message) -> Classified:
+        keys, values, declared = evidence_of(message, self.lexicon)
+        columns = zip(self.weights.total(keys, values), self.steps, self.biases, strict=True)
+        log_odds = [total * step + bias for total, step, bias in columns]
+        scores, alarms = log_odds[: len(KINDS)], log_odds[len(KINDS) :]
+        for kind, more in declared.items():
+            scores[KINDS.index(kind)] += more
+        best = max(scores)
+        kind = KINDS[scores.index(best)]
+        confidence = 1 / sum([exp(score - best) for score in scores])
+        return Classified(kind, confidence, max(alarms) > 0 or (kind is Kind.SECURITY and confidence > 0.5))
+
+
+@cache
+def _shipped() -> Classifier:
+    refuse_stale_kernels()
+    return Classifier(WEIGHTS)
 
 
 def classify_kind(message: Message) -> Classified:
-    words = f"{message.sender} {message.subject} {message.text[:300]}".lower()
-    urgent = bool(_URGENT.search(words))
-    if message.list_id and (message.references or message.subject.startswith("[")):
-        return Classified(Kind.LIST, 0.9, False)
-    for kind, cue in _CUES.items():
-        if cue.search(words):
-            return Classified(kind, 0.9, urgent)
-    return Classified(Kind.NEWSLETTER if message.automatic else Kind.PERSON, 0.6, urgent)
+    return _shipped().classify(message)
