@@ -97,3 +97,17 @@ def test_teaching_the_earlier_lesson_again_takes_a_correction_back(post, folders
     sorter = Sorter.restore(sorter.snapshot())
     sorter.learn(features, first, NOW + 60)
     assert ([decide(sorter, each) for each in probes], sorter.curve()) == before
+
+
+@pytest.mark.parametrize(
+    ("folder", "written_to", "expected"),
+    [("News", False, True), ("News", True, False), (LEAVE, False, False)],
+)
+def test_other_topics_are_alike_only_from_a_sender_like_a_newsletter(post, folder, written_to, expected):
+    def mail(topic):
+        return post.mail(1, topic, folder, "kim@work.example", text=" ".join(post.words(topic, 30)))
+
+    sorter = taught(mail(f"topic{number}") for number in range(9))
+    if written_to:
+        sorter.learn_sent(post.mail(0, "sent", None, "me@home.example", to=("kim@work.example",)).features)
+    assert sorter.alike(mail("roof").features, mail("lunch").features) == expected

@@ -8,8 +8,8 @@ import click
 
 from foldwise.app.accounts import open_named_source
 from foldwise.app.replay.decisions import write_decisions
-from foldwise.app.replay.run import Replayed, choose_learner, replay_source
-from foldwise.app.replay.scoring import INBOX_LABEL, folder_scores, in_words, misfiles, summary
+from foldwise.app.replay.run import DEFAULT_LEARNER, Replayed, choose_learner, replay_source
+from foldwise.app.replay.scoring import folder_scores, in_words, misfiles, summary
 from foldwise.app.wording import counted
 from foldwise.cli.options import Budget, Duration, json_option
 from foldwise.cli.output import print_json, print_table, progress, say
@@ -18,7 +18,7 @@ from foldwise.errors import FoldwiseError
 
 SHOWN = 15
 SETTINGS = {
-    "blend": (),
+    DEFAULT_LEARNER: (),
     "bayes": ("relevant_tokens", "refresh", "alpha", "beta"),
     "centroid": ("relevant_tokens", "refresh", "metric", "ratio", "recency"),
 }
@@ -27,8 +27,14 @@ SHARE = click.FloatRange(0, 1)
 
 @click.command()
 @click.argument("source")
-@click.option("--learner", type=click.Choice(list(SETTINGS)), default="blend", show_default=True)
-@click.option("--budget", type=Budget(), default="0.02", show_default=True, help="Misfiles allowed (blend).")
+@click.option(
+    "--learner",
+    type=click.Choice([*SETTINGS, "blend"]),  # The ranker's earlier name.
+    metavar=f"[{'|'.join(SETTINGS)}]",
+    default=DEFAULT_LEARNER,
+    show_default=True,
+)
+@click.option("--budget", type=Budget(), default="0.02", show_default=True, help="Misfiles allowed (ranker).")
 @click.option("--delay", type=Duration(), default="1d", show_default=True, help="How late you file mail.")
 @click.option("--decisions", type=OUTPUT_FILE, help="Write a CSV row for each message.")
 @click.option("--report", type=OUTPUT_FILE, help="Write an HTML page with charts.")
@@ -60,7 +66,7 @@ def command(
     message a file.
     """
     settings = {name: value for name, value in options.items() if value is not None}
-    if foreign := sorted(settings.keys() - SETTINGS[learner]):
+    if foreign := sorted(settings.keys() - SETTINGS.get(learner, ())):
         raise FoldwiseError(f"--{foreign[0].replace('_', '-')} is not a setting of --learner {learner}.")
     for path in filter(None, (decisions, report)):
         check_output(path)
@@ -97,19 +103,15 @@ def print_details(replayed: Replayed) -> None:
         print_table(
             ("Date", "From", "Subject", "Filed to", "You chose"),
             (
-                (
-                    row["time"][:10],
-                    row["sender"],
-                    row["subject"][:50],
-                    row["guess"],
-                    row["folder"] or INBOX_LABEL,
-                )
+                (row["time"][:10], row["sender"], row["subject"][:50], row["guess"], row["folder"])
                 for row in wrong[-SHOWN:]
             ),
         )
     if folders := folder_scores(replayed.outcomes):
         say()
-        print_table(("Folder", ">Your mail", ">Filed here", ">Misfiled", ">Left for you"), folders)
+        print_table(
+            ("Folder", ">Your mail", ">Filed here", ">Misfiled", ">Had lain", ">Left for you"), folders
+        )
     if replayed.unreadable:
         say()
         say(f"{counted(len(replayed.unreadable), 'unreadable message')}, left alone:")

@@ -2,37 +2,37 @@
 
 from collections import Counter
 
-from foldwise.sorting.constants import BODY, KEYS, SERIES, SUBJECT
+from foldwise.sorting.constants import BODY, KEYS, LEFT, SERIES, SUBJECT
 from foldwise.sorting.features import Features
 from foldwise.sorting.groups import homes_of
-from foldwise.sorting.lessons import Past
+from foldwise.sorting.memory import Memory
 
 RECURRING = 3  # So many messages with one sender and subject pattern are a series of their own.
-ONE_WAY = 0.75  # Of a sender's mail, in one place.
+ONE_WAY = 0.7  # Of a sender's mail, in one folder.
 SAME_SUBJECT, SAME_TEXT = 0.5, 0.4  # Of the words.
 
 
-def alike(filed: Past, unfiled: Past, one: Features, other: Features) -> bool:
-    """Mail of one list, or of one sender unless something sets the two apart.
+def alike(filed: Memory, unfiled: Memory, one: Features, other: Features) -> bool:
+    """Mail of one list, or of one sender with much the same subject.
 
-    A reply is set apart, and so is a subject that recurs, such as "Order 123 has shipped". A newsletter's
-    headlines are not. But if the person treats a sender's mail in several ways, the texts must agree.
+    Other subjects of a sender are alike unless one is a reply, or recurs as "Order 123 has shipped" does.
+    Then the texts must agree, or the sender be like a newsletter: filed one way, and never written to.
     """
+
+    def homes(key: int) -> Counter[int]:
+        return Counter(homes_of(filed.past, key) + homes_of(unfiled.past, key))
+
     if one.stream != other.stream:
         return False
     if one.listed or _shared(one, other, SUBJECT) >= SAME_SUBJECT:
         return True
-
-    def homes(key: int) -> list[int]:
-        return homes_of(filed, key) + homes_of(unfiled, key)
-
     if not one.stream or any(
-        each.reply or len(homes(each.key(SERIES))) >= RECURRING for each in (one, other)
+        each.reply or homes(each.key(SERIES)).total() >= RECURRING for each in (one, other)
     ):
         return False
-    places = Counter(homes(one.stream))
-    elsewhere = places.total() - max(places.values(), default=0)
-    return elsewhere <= max(1, (1 - ONE_WAY) * places.total()) or _shared(one, other, BODY) >= SAME_TEXT
+    places = homes(one.stream)
+    goes_one_way = any(count >= ONE_WAY * places.total() for home, count in places.items() if home != LEFT)
+    return (goes_one_way and not filed.is_correspondent(one)) or _shared(one, other, BODY) >= SAME_TEXT
 
 
 def _shared(one: Features, other: Features, field: int) -> float:

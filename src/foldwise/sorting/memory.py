@@ -54,7 +54,7 @@ class Memory:
             features.tokens,
             features.reply,
             features.addressed,
-            features.key(AUTHOR) in self._correspondents,
+            self.is_correspondent(features),
             self.clock(now),
         )
 
@@ -109,6 +109,10 @@ class Memory:
             self._messages[number] = message
         self._first_lesson[message] = numbers[0]
         self._recount(shelved["home"])
+
+    def is_correspondent(self, features: Features) -> bool:
+        """Whether the person has written to its sender."""
+        return features.key(AUTHOR) in self._correspondents
 
     def add_correspondents(self, features: Features) -> None:
         tokens = features.tokens[KEYS:]

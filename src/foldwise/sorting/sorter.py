@@ -171,7 +171,7 @@ class Sorter:
 
     def alike(self, one: Features, other: Features) -> bool:
         """Whether the two are "mail like this" to each other: what a correction of one counts for."""
-        return alike(self._learner.memory.past, self._keeping.unfiled.past, one, other)
+        return alike(self._learner.memory, self._keeping.unfiled, one, other)
 
     def holdback(self) -> Holdback | None:
         """The largest cause, if little of the latest mail could be filed."""

@@ -14,7 +14,7 @@ from foldwise.cli.main import main
 from foldwise.mailboxes.local import open_source
 from tests.support.mail import DAY, START, put, raw_message
 
-LEARNERS = ["blend", "bayes", "centroid"]
+LEARNERS = ["ranker", "blend", "bayes", "centroid"]
 
 
 def run(*arguments):
@@ -124,10 +124,27 @@ def test_workers_read_what_one_process_reads(mail, monkeypatch):
     assert reading.read_mail(open_source(mail), repr) == alone
 
 
+def test_mail_that_had_lain_is_counted_apart_and_is_no_misfile(root):
+    for day in range(200):
+        folder, sender = [("Bills", "a@water.example"), ("Travel", "b@rail.example")][day % 2]
+        raw = raw_message(folder, sender=sender, at=START + day * DAY)
+        put(root, folder if day % 9 else "INBOX", raw, at=START + day * DAY)
+    figures = json.loads(run(root, "--json").output)
+    assert figures["right"] + figures["had_lain"] == figures["filed"] > 140
+    assert (figures["misfiles"], figures["misfile_rate"], figures["holdback"]) == ([], 0, None)
+    assert f"0 to a wrong folder (0.0%), and {figures['had_lain']} that had lain" in run(root).output
+
+
+@pytest.mark.parametrize("learner", ["ranker", "bayes"])
+def test_a_mailbox_without_folders_gets_the_next_step_and_no_accuracy(root, learner):
+    output = run(alternate(root, {"INBOX": b"hello"}), "--learner", learner).output
+    assert "foldwise tidy" in output and "%" not in output
+
+
 def test_scores_and_curves():
-    rows = [("A", "A", 0.99, True), ("", "A", 0.95, True), ("B", "B", 0.6, False), ("B", "", 0.6, False)]
-    outcomes = [Outcome(None, *row) for row in rows]
-    assert score(outcomes) == Score(4, foldered=3, filed=2, misfiled=1, hesitated=2, guessed_right=2)
-    assert folder_scores(outcomes) == [FolderScore("B", 2, 0, 0, 2), FolderScore("A", 1, 2, 1, 0)]
-    assert error_hesitation(outcomes) == [(0.75, 0), (0.5, 0), (0.5, 0.25), (0.25, 0.25)]
+    rows = [("A", "A", 0.99, True), ("", "A", 0.97, True), ("B", "A", 0.95, True)]
+    outcomes = [Outcome(None, *row) for row in (*rows, ("B", "B", 0.6, False), ("B", "", 0.6, False))]
+    assert score(outcomes) == Score(5, 4, 3, right=1, misfiled=1, had_lain=1, hesitated=2, guessed_right=2)
+    assert folder_scores(outcomes) == [FolderScore("B", 3, 0, 0, 0, 2), FolderScore("A", 1, 3, 1, 1, 0)]
+    assert error_hesitation(outcomes) == [(0.8, 0), (0.6, 0), (0.6, 0), (0.4, 0.2), (0.2, 0.2)]
     assert calibration(outcomes) == [(0.6, 0.5), (approx(0.97), 0.5)]

@@ -22,7 +22,7 @@ def error_hesitation(outcomes: Sequence[Outcome]) -> list[tuple[float, float]]:
     for _, equally_sure in groupby(guesses, key=lambda each: round(each.confidence, 4)):
         for each in equally_sure:
             hesitated -= each.folder != LEAVE
-            misfiled += each.guess != each.folder
+            misfiled += each.folder not in (each.guess, LEAVE)
         points.append((hesitated, misfiled))
     return [(left / len(outcomes), wrong / len(outcomes)) for left, wrong in points]
 
@@ -31,7 +31,8 @@ def calibration(outcomes: Sequence[Outcome]) -> list[tuple[float, float]]:
     """Mean confidence and the share of right guesses, in each band of confidence."""
     bands: list[list[Outcome]] = [[] for _ in range(BANDS)]
     for each in outcomes:
-        bands[min(int(each.confidence * BANDS), BANDS - 1)].append(each)
+        if each.guess == LEAVE or each.folder != LEAVE:  # Lying mail tells nothing about a folder's guess.
+            bands[min(int(each.confidence * BANDS), BANDS - 1)].append(each)
     return [(fmean(each.confidence for each in band), score(band).shares()["top1"]) for band in bands if band]
 
 

@@ -9,7 +9,7 @@ from jinja2 import Environment
 
 from foldwise.app.replay.curves import calibration, error_hesitation, learning_curve
 from foldwise.app.replay.run import Replayed
-from foldwise.app.replay.scoring import INBOX_LABEL, in_words, score, summary
+from foldwise.app.replay.scoring import in_words, score, summary
 
 BLUE, ORANGE, GREY = "#1f63b5", "#c8550a", "#666666"
 MOST_STEPS = 5  # Along an axis.
@@ -46,9 +46,7 @@ def write_report(replayed: Replayed, file: TextIO) -> None:
     )
     drawings = {"trade_off": _trade_off, "calibration": _calibration, "learning": _learning}
     charts = {name: draw(replayed) for name, draw in drawings.items()}
-    file.write(
-        template.render(lines=in_words(replayed), charts=charts, inbox=INBOX_LABEL, **summary(replayed))
-    )
+    file.write(template.render(lines=in_words(replayed), charts=charts, **summary(replayed)))
 
 
 def _round_steps(highest: float) -> list[int]:

@@ -11,9 +11,11 @@ from foldwise.mail.message import Message
 from foldwise.mailboxes.protocol import Source
 from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import LEAVE
+from foldwise.sorting.holdback import Holdback
 from foldwise.sorting.replay import Example, Replayable, in_arrival_order, replay
 from foldwise.sorting.sender_rule import SenderRule
 
+DEFAULT_LEARNER = "ranker"
 REPORT_EVERY = 500
 
 
@@ -22,6 +24,7 @@ class Learner(NamedTuple):
     sorter: Replayable[Any]
     extract: Callable[[Message], Any]
     budget: float | None = None  # The paper's learners have fixed thresholds instead.
+    holdback: Callable[[], Holdback | None] = lambda: None
 
 
 class Timeline(NamedTuple):
@@ -38,7 +41,12 @@ class Outcome(NamedTuple):
 
     @property
     def misfiled(self) -> bool:
-        return self.filed and self.guess != self.folder
+        """To a wrong folder. Whether mail that lay in the inbox was meant to stay, replay cannot see."""
+        return self.filed and self.folder not in (self.guess, LEAVE)
+
+    @property
+    def had_lain(self) -> bool:
+        return self.filed and self.folder == LEAVE
 
 
 class Replayed(NamedTuple):
@@ -47,14 +55,16 @@ class Replayed(NamedTuple):
     outcomes: list[Outcome]  # In arrival order.
     sender_rule: list[Outcome]
     unreadable: list[Skipped]
+    holdback: Holdback | None
 
 
-def choose_learner(name: str = "blend", budget: float = 0.02, **settings: Any) -> Learner:
-    if name == "blend":
+def choose_learner(name: str = DEFAULT_LEARNER, budget: float = 0.02, **settings: Any) -> Learner:
+    if name not in ("bayes", "centroid"):
         from foldwise.sorting.features import extract_features
         from foldwise.sorting.sorter import Sorter
 
-        return Learner(name, Sorter(budget), extract_features, budget)
+        sorter = Sorter(budget)
+        return Learner(name, sorter, extract_features, budget, sorter.holdback)
 
     from foldwise.sorting.paper.bayes import Bayes
     from foldwise.sorting.paper.centroid import Centroid
@@ -74,7 +84,9 @@ def replay_source(source: Source, learner: Learner, delay: float, report: Report
         raise FoldwiseError(
             f"There is no mail to replay{skipped}. Sent, Drafts, Trash and Junk do not count."
         )
-    return Replayed(learner, delay, outcomes, outcomes_of(SenderRule(), timeline, delay), reading.unreadable)
+    holdback = learner.holdback() if any(each.folder != LEAVE for each in outcomes) else Holdback.NO_FOLDERS
+    sender_rule = outcomes_of(SenderRule(), timeline, delay)
+    return Replayed(learner, delay, outcomes, sender_rule, reading.unreadable, holdback)
 
 
 def timeline_of(reading: Reading[Any]) -> Timeline:

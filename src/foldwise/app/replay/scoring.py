@@ -10,14 +10,15 @@ from foldwise.app.wording import counted
 from foldwise.sorting.decision import LEAVE
 
 FORMAT_VERSION = 1
-INBOX_LABEL = "(inbox)"
 
 
 class Score(NamedTuple):
     messages: int
     foldered: int  # The person put these in a folder.
-    filed: int
-    misfiled: int
+    filed: int  # The next three add up to it.
+    right: int
+    misfiled: int  # To a wrong folder.
+    had_lain: int  # The person had not filed these.
     hesitated: int
     guessed_right: int
 
@@ -38,20 +39,25 @@ class FolderScore(NamedTuple):
     messages: int  # That the person put here.
     filed: int  # That the learner moved here.
     misfiled: int  # Of those.
+    had_lain: int  # Of those, too.
     hesitated: int
 
 
 def score(outcomes: Sequence[Outcome]) -> Score:
-    foldered = filed = misfiled = hesitated = right = 0
+    foldered = right = misfiled = had_lain = hesitated = guessed_right = 0
     for _, folder, guess, _, moved in outcomes:
         foldered += folder != LEAVE
-        right += guess == folder
-        if moved:
-            filed += 1
-            misfiled += guess != folder
-        else:
+        guessed_right += guess == folder
+        if not moved:
             hesitated += folder != LEAVE
-    return Score(len(outcomes), foldered, filed, misfiled, hesitated, right)
+        elif folder == LEAVE:
+            had_lain += 1
+        elif folder == guess:
+            right += 1
+        else:
+            misfiled += 1
+    filed = right + misfiled + had_lain
+    return Score(len(outcomes), foldered, filed, right, misfiled, had_lain, hesitated, guessed_right)
 
 
 def folder_scores(outcomes: Sequence[Outcome]) -> list[FolderScore]:
@@ -60,9 +66,11 @@ def folder_scores(outcomes: Sequence[Outcome]) -> list[FolderScore]:
     moved = [each for each in outcomes if each.filed]
     filed = Counter(each.guess for each in moved)
     misfiled = Counter(each.guess for each in moved if each.misfiled)
+    had_lain = Counter(each.guess for each in moved if each.had_lain)
     hesitated = Counter(each.folder for each in outcomes if not each.filed)
     names = sorted(messages.keys() | filed.keys(), key=lambda name: (-messages[name], name))
-    return [FolderScore(name, messages[name], filed[name], misfiled[name], hesitated[name]) for name in names]
+    columns = messages, filed, misfiled, had_lain, hesitated
+    return [FolderScore(name, *(column[name] for column in columns)) for name in names]
 
 
 def timestamp(outcome: Outcome) -> str:
@@ -94,6 +102,7 @@ def summary(replayed: Replayed) -> dict[str, Any]:
         "delay": replayed.delay,
         **ours._asdict(),
         **ours.shares(),
+        "holdback": replayed.holdback,
         "sender_rule": rule._asdict() | rule.shares(),
         "folders": [each._asdict() for each in folder_scores(replayed.outcomes)],
         "misfiles": misfiles(replayed.outcomes),
@@ -103,30 +112,29 @@ def summary(replayed: Replayed) -> dict[str, Any]:
 
 def in_words(replayed: Replayed) -> list[str]:
     ours, budget = score(replayed.outcomes), replayed.learner.budget
-    shares = ours.shares()
     who = f"The {replayed.learner.name} learner" if budget is None else "Foldwise"
     first, last = (timestamp(replayed.outcomes[place])[:10] for place in (0, -1))
     lines = [
         f"Replayed {counted(ours.messages, 'message')} from {first} to {last}; "
-        f"you put {ours.foldered:,} in folders.",
-        f"{who} would have {_filing(ours)}." + (f" The budget is {budget * 100:g}%." if budget else ""),
-        f"Its first guess was right for {shares['top1']:.1%}. "
-        f"Of all mail, {shares['error']:.1%} was misfiled "
-        f"and {shares['hesitation']:.1%} was left for you to file.",
-        f'The rule "this sender\'s last folder" would have {_filing(score(replayed.sender_rule))}.',
+        f"you put {ours.foldered:,} in folders."
     ]
-    if not ours.foldered:
-        lines.append("None of this mail is in a folder of your own, so there was nothing to learn from.")
-    elif budget and not ours.filed:
-        lines.append("Foldwise files nothing until its guesses in a mailbox have shown that it is safe.")
-    return lines
+    if ours.foldered:
+        guessed = sum(each.guess == each.folder != LEAVE for each in replayed.outcomes)
+        lines += [
+            f"{who} would have {_filing(ours)}." + (f" The budget is {budget * 100:g}%." if budget else ""),
+            f"Of the mail in your folders, its first guess was right for {guessed / ours.foldered:.1%}, "
+            f"and it left {ours.hesitated / ours.foldered:.1%} for you to file.",
+            f'The rule "this sender\'s last folder" would have {_filing(score(replayed.sender_rule))}.',
+        ]
+    return [*lines, replayed.holdback.words] if replayed.holdback else lines
 
 
 def _filing(result: Score) -> str:
     if not result.filed:
         return "filed nothing"
     shares = result.shares()
+    lain = f", and {result.had_lain:,} that had lain in the inbox" if result.had_lain else ""
     return (
-        f"filed {shares['filed_share']:.0%}, with {counted(result.misfiled, 'misfile')} "
-        f"in {result.filed:,} ({shares['misfile_rate']:.1%})"
+        f"filed {shares['filed_share']:.0%}: {result.right:,} right, "
+        f"{result.misfiled:,} to a wrong folder ({shares['misfile_rate']:.1%}){lain}"
     )
