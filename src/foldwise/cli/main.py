@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from foldwise.app.out_of_memory import OUT_OF_MEMORY, is_out_of_memory
 from foldwise.errors import FoldwiseError
 from foldwise.mail.printable import printable
 
@@ -21,6 +22,7 @@ COMMANDS = {
     "tidy": "Plan folders for a crowded inbox, and move its mail there.",
     "sort": "Learn what changed, then file the inbox once.",
     "watch": "Keep learning and filing.",
+    "service": "Run `watch` in the background, from now on.",
     "undo": "Return filed mail to the inbox.",
     "history": "List the moves that Foldwise made.",
     "why": "Explain why a message was filed or left.",
@@ -31,16 +33,18 @@ COMMANDS = {
     "budget": "Show or set an account's error budget.",
     "rebuild": "Learn an account's model again from its mailbox.",
     "remove": "Forget an account; its mail is not touched.",
+    "backup": "Write every account's state to one file.",
+    "restore": "Bring back the accounts in a backup.",
     "classify": "Decide on one message from standard input.",
     "kinds": "Count mail by its kind.",
     "outlook": "Say what mail is coming and what is overdue.",
     "digest": "Summarise filed, hesitant and overdue mail.",
     "web": "Review and correct the sorter in a local page.",
+    "devices": "List the browsers signed in to the page, or sign one out.",
     "serve": "Sort for many accounts at delivery.",
     "provider": "Set up Dovecot for `serve`, and learn users' mail in bulk.",
     "forecast": "Train and test forecasters on event tables.",
 }
-OUT_OF_MEMORY = "Foldwise ran out of memory. No mail was harmed; give it more, and run the command again."
 
 
 class Mistake(click.ClickException):
@@ -68,17 +72,13 @@ class LazyCommands(click.Group):
             return super().invoke(ctx)
         except FoldwiseError as error:
             raise Mistake("\n".join(map(printable, str(error).splitlines()))) from error
-        except MemoryError as error:
-            raise Mistake(OUT_OF_MEMORY) from error
-        except ImportError as error:
-            if "failed to map segment" not in str(
-                error
-            ):  # The loader's words for a library that has no room.
-                raise
-            raise Mistake(OUT_OF_MEMORY) from error
         except BrokenPipeError:
             raise  # Click ends quietly when the reader has gone.
-        except OSError as error:
+        except Exception as error:
+            if is_out_of_memory(error):
+                raise Mistake(OUT_OF_MEMORY) from error
+            if not isinstance(error, OSError):
+                raise
             _drop_unwritable_output()
             where = f": {error.filename}" if error.filename else ""
             raise Mistake(printable(f"{error.strerror or error}{where}.")) from error

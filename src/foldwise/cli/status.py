@@ -1,20 +1,24 @@
+import time
 from typing import Any
 
 import click
 
 from foldwise.app.accounts import NO_ACCOUNT_YET, account_faults, account_names, choose_names, open_account
+from foldwise.app.health import find_problems
 from foldwise.app.status import Status, account_status
 from foldwise.app.wording import counted, percent
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
 from foldwise.cli.wording import iso_time, local_time
 from foldwise.errors import FoldwiseError
+from foldwise.mail.printable import printable
 
 
 @click.command()
 @click.argument("name", required=False)
+@click.option("--check", is_flag=True, help="Exit with 1 on trouble, or if a sync is over an hour old.")
 @json_option
-def command(name: str | None, as_json: bool) -> None:
+def command(name: str | None, check: bool, as_json: bool) -> None:
     """Show each account's health and record. Connects to nothing."""
     rows: list[dict[str, Any]] = []
     failures = account_faults() if name is None else []
@@ -35,6 +39,8 @@ def command(name: str | None, as_json: bool) -> None:
         say(NO_ACCOUNT_YET)
     if failures:
         raise FoldwiseError("\n".join(failures))
+    if check and (problems := find_problems((name,) if name else (), time.time())):
+        raise click.ClickException("\n".join(printable(f"{who}: {what}") for who, what in problems.items()))
 
 
 def _tell(status: Status) -> None:
