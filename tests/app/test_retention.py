@@ -230,9 +230,9 @@ def test_an_upgrade_keeps_a_private_copy_and_dates_earlier_deletions(tmp_path):
 
 def test_copies_of_the_database_go_after_30_days(hosted):
     assert hosted.store.db.copies() == []
-    for name in ("damaged.sqlite", "before-upgrade-1.sqlite"):
+    for name in ("damaged.sqlite", "before-upgrade-1.sqlite", "before-restore.zip"):
         (hosted.directory / name).write_text(SECRET)
-    for days, left in ((29, 2), (31, 0)):
+    for days, left in ((29, 3), (31, 0)):
         forget_old_mail(hosted, time.time() + days * DAY)
         assert len(hosted.store.db.copies()) == left
 

@@ -127,8 +127,9 @@ class Database:
         return self.empty_log()
 
     def copies(self) -> list[Path]:
-        """Those beside it that were set aside as damaged, or kept before an upgrade."""
-        return [path for name in ("damaged", BEFORE_UPGRADE) for path in self.path.parent.glob(f"{name}*")]
+        """Those beside it that were set aside as damaged, or kept before an upgrade or a restore."""
+        names = ("damaged", BEFORE_UPGRADE, "before-restore")
+        return [path for name in names for path in self.path.parent.glob(f"{name}*")]
 
     def replaced(self) -> bool:
         return self.path.stat().st_ino != self._inode

@@ -97,7 +97,7 @@ class Retention:
         self._relabel_references()
 
     def drop_copies(self, before: float) -> None:
-        """Of the database: those that were set aside as damaged, or kept before an upgrade."""
+        """Of the database. They hold every subject that it held."""
         for copy in self._db.copies():
             with writing(copy), suppress(FileNotFoundError):
                 if copy.stat().st_mtime <= before:
