@@ -6,25 +6,18 @@ import time
 from urllib.parse import urlsplit
 
 import pytest
-import requests
-from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from foldwise.app.page_access import devices
-from foldwise.cli.main import main
 from foldwise.durations import DAY, MINUTE
 from foldwise.web.server import serving
+from tests.support.daemon import foldwise, session
 
 
 def visit(url, method="GET"):
     """From a browser that was never here."""
-    with requests.Session() as session:
-        session.trust_env = False
-        return session.request(method, url)
-
-
-def foldwise(*arguments):
-    return CliRunner().invoke(main, arguments)
+    with session() as client:
+        return client.request(method, url)
 
 
 @pytest.fixture(autouse=True)
@@ -40,12 +33,12 @@ def test_a_link_works_once_and_another_can_be_asked_for(private_home):
         assert (welcome.status_code, again.status_code) == (200, 403)
         assert "foldwise web --link" in again.text
         assert urlsplit(welcome.url).path.split("/")[1] not in again.text
-        new = foldwise("web", "--link").output.strip()
+        new = foldwise("web", "--link").strip()
         stored = (private_home / "page/page.json").read_text()
         assert new.partition("=")[2] not in stored
         assert welcome.history[0].cookies["foldwise"] not in stored
         assert visit(new).ok
-    assert "not running" in foldwise("web", "--link").output
+    assert "not running" in foldwise("web", "--link", status=2)
 
 
 @pytest.mark.parametrize(("age", "works"), [(4 * MINUTE, True), (6 * MINUTE, False), (-DAY, False)])

@@ -20,7 +20,7 @@ from foldwise.mailboxes.imap.mailbox import ImapMailbox
 from foldwise.mailboxes.protocol import MailboxError
 
 POLL_SECONDS = 30.0
-LOCAL_POLL_SECONDS = 10.0
+LOCAL_POLL_SECONDS = 3.0
 SETTLING_SECONDS = 0.25  # Another client that the same mail woke should not move it at the same instant.
 READING_SECONDS = 300.0  # After-read mail must not vanish from under its reader's eyes.
 FIRST_RETRY_SECONDS = 1.0
