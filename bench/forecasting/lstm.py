@@ -23,16 +23,16 @@ def ours(sample: Path) -> list[float]:
     import numpy as np
 
     from foldwise.forecasting.events import Events, microseconds
-    from foldwise.forecasting.neural import descent, lstm, steps
+    from foldwise.forecasting.neural import inputs, lstm, training_loop
     from foldwise.forecasting.settings import Settings
     from foldwise.forecasting.simulate import invent
 
     settings, random = Settings("lstm"), np.random.default_rng(0)
     events = Events.of(invent(range(USERS), DAYS))
-    encoded = steps.encode(events, events.codes_in(events.categories), microseconds(settings.window))
+    encoded = inputs.encode(events, events.codes_in(events.categories), microseconds(settings.window))
     np.savez(sample, **encoded._asdict())
     parameters = lstm.initial(settings, len(events.categories), random)
-    state, rates = descent.fresh_state(parameters), []
+    state, rates = training_loop.fresh_state(parameters), []
     for _ in range(EPOCHS):
         start = time.perf_counter()
         parameters, state, loss = lstm.train_epoch(settings, random, parameters, state, encoded)

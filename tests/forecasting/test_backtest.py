@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foldwise.forecasting.events import DAY, Events
+from foldwise.forecasting.events import DAY_US, Events
 from foldwise.forecasting.metrics import Tally
 from foldwise.forecasting.simulate import invent
 from tests.support.event_tables import forecast_json, table
@@ -24,7 +24,7 @@ def test_the_window_leaves_out_its_start_and_holds_its_end(rows):
         ]
         for user, day in sorted({row[:2] for row in rows})
     ]
-    assert events.following(events.arrivals(), 3 * DAY).tolist() == expected
+    assert events.following(events.arrivals(), 3 * DAY_US).tolist() == expected
 
 
 def test_equal_scores_rank_by_name_and_empty_windows_are_skipped():

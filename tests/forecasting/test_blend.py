@@ -9,16 +9,16 @@ import pytest
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.backtest import backtest
 from foldwise.forecasting.blend import net, specialists, trees
-from foldwise.forecasting.blend.forecaster import best_shares
+from foldwise.forecasting.blend.mixing import best_shares
 from foldwise.forecasting.blend.net_inputs import inputs_of, scales_of
 from foldwise.forecasting.blend.rhythm import SIGNALS
 from foldwise.forecasting.blend.signals import Histories
 from foldwise.forecasting.crowd import Crowd
-from foldwise.forecasting.events import DAY, Events
-from foldwise.forecasting.plan import Cut
+from foldwise.forecasting.events import DAY_US, Events
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.simulate import invent
 from foldwise.forecasting.training import train
+from foldwise.forecasting.training_plan import Cut
 from tests.support.event_tables import log_of, shorten_blend, table
 
 INVENTED = invent(range(400), days=150)
@@ -29,13 +29,13 @@ EVENTS = Events.of(INVENTED)
 def model(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, log_of(INVENTED, tmp_path_factory.mktemp("blend")) as log:
         shorten_blend(patch, rounds=80)
-        return train(log, cut=Cut(log.start + 90 * DAY))
+        return train(log, cut=Cut(log.start + 90 * DAY_US))
 
 
 def on_days(model, events, days):
     users = np.arange(len(events.users), dtype=np.int32)
     moments = events.moments(
-        users.repeat(len(days)), np.tile(events.time.min() + (days * DAY).astype(int), len(users))
+        users.repeat(len(days)), np.tile(events.time.min() + (days * DAY_US).astype(int), len(users))
     )
     return moments, np.vstack(
         [probability for _, probability in model.forecast(events, moments, Crowd.of(events))]
@@ -77,13 +77,13 @@ def test_the_blend_beats_frequency_where_mail_has_a_rhythm(tmp_path, monkeypatch
 
 
 def signals_at(events, moments):
-    return Histories(events, Crowd.of(events), 3 * DAY, events.codes_in(events.categories)).at(moments)
+    return Histories(events, Crowd.of(events), 3 * DAY_US, events.codes_in(events.categories)).at(moments)
 
 
 def test_the_end_of_a_long_month_lines_up_with_that_of_a_short_one():
     events = Events.of(table(("ann", 0, "fee"), ("ann", 30, "fee"), ("ann", 59, "fee")))  # 31 Jan, 29 Feb.
     moments = events.moments(
-        np.zeros(2, np.int32), events.time[0] + np.array([86, 88]) * DAY
+        np.zeros(2, np.int32), events.time[0] + np.array([86, 88]) * DAY_US
     )  # 27, 29 March.
     assert signals_at(events, moments).of_cell[SIGNALS.index("monthly_hits_from_end"), 0] == 0
     assert signals_at(events, moments).of_cell[SIGNALS.index("monthly_hits_from_end"), 1] > 0.7
@@ -91,13 +91,15 @@ def test_the_end_of_a_long_month_lines_up_with_that_of_a_short_one():
 
 def test_the_last_day_of_february_is_past_a_fee_of_the_31st():
     events = Events.of(table(("ann", -1, "fee"), ("ann", 30, "fee")))  # 31 December, 31 January.
-    moments = events.moments(np.zeros(2, np.int32), events.time[0] + np.array([57, 60]) * DAY)  # 26, 29 Feb.
+    moments = events.moments(
+        np.zeros(2, np.int32), events.time[0] + np.array([57, 60]) * DAY_US
+    )  # 26, 29 Feb.
     assert signals_at(events, moments).of_cell[SIGNALS.index("monthly_hits")].tolist() == [1, 0]
 
 
 def test_a_beat_is_heard_through_other_arrivals():
     events = Events.of(table(*[("ann", day, "bill") for day in (0, 7, 30, 49, 60, 90, 103)]))
-    moments = events.moments(np.zeros(2, np.int32), events.time[0] + np.array([112, 118]) * DAY)
+    moments = events.moments(np.zeros(2, np.int32), events.time[0] + np.array([112, 118]) * DAY_US)
     signals = signals_at(events, moments).of_cell
     assert signals[SIGNALS.index("beat_length")].tolist() == [1, 3]
     assert signals[SIGNALS.index("thirty_day_hits")] == pytest.approx([0, 0.9], abs=0.01)
@@ -126,7 +128,7 @@ def test_the_stored_trees_answer_as_lightgbm_does(lightgbm, monkeypatch):
 
     monkeypatch.setattr(lightgbm, "train", recording)
     learner = trees.Trees(named=True)
-    weights = learner.fit(signals, EVENTS.following(moments, 3 * DAY), 0)
+    weights = learner.fit(signals, EVENTS.following(moments, 3 * DAY_US), 0)
     rows, booster = grown
     assert learner.logits(weights, signals).ravel() == pytest.approx(
         booster.predict(rows, raw_score=True), abs=1e-4
@@ -135,7 +137,7 @@ def test_the_stored_trees_answer_as_lightgbm_does(lightgbm, monkeypatch):
 
 def test_the_network_s_gradients_match_finite_differences():
     random, moments = np.random.default_rng(0), EVENTS.arrivals()[::900]
-    signals, truth = signals_at(EVENTS, moments), EVENTS.following(moments, 3 * DAY)
+    signals, truth = signals_at(EVENTS, moments), EVENTS.following(moments, 3 * DAY_US)
     inputs = inputs_of(scales_of(signals), signals, truth.shape[1], random.random(len(moments)) < 0.7)
     start = net.initial(inputs, truth.shape[1], random)
     weights = {name: array + random.normal(0, 0.05, array.shape) for name, array in start.items()}

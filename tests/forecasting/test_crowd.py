@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from foldwise.forecasting.blend.crowd_signals import SHARES, SWELLS, Tides
+from foldwise.forecasting.blend.crowd_signals import SHARES, TRENDS, CrowdHistory
 from foldwise.forecasting.crowd import Crowd
-from foldwise.forecasting.events import DAY, HOUR, Events
+from foldwise.forecasting.events import DAY_US, HOUR_US, Events
 from foldwise.forecasting.prediction import predict
 from foldwise.forecasting.simulate import invent
 from foldwise.forecasting.training import train
@@ -70,14 +70,14 @@ def test_the_tides_show_the_week_the_month_and_a_surge():
     rows += [("a", day, "steady") for day in range(120)] * 20
     rows += [("a", day, "rising") for day in range(120) for _ in range(2 if day < 110 else 20)]
     events = Events.of(table(*rows))
-    hours = (events.time.min() + np.array([113.5, 118.5]) * DAY).astype(int) // HOUR  # 23 and 28 April.
-    tides, _ = Tides(Crowd.of(events), events.categories, 3 * DAY).at(hours)
+    hours = (events.time.min() + np.array([113.5, 118.5]) * DAY_US).astype(int) // HOUR_US  # 23 and 28 April.
+    crowd_each, _ = CrowdHistory(Crowd.of(events), events.categories, 3 * DAY_US).at(hours)
 
     def signal(name, category):
-        return tides[SWELLS.index(name), :, events.categories.index(category)]
+        return crowd_each[TRENDS.index(name), :, events.categories.index(category)]
 
     assert signal("weekly_lift", "monday")[0] < -1 < 0.5 < signal("weekly_lift", "monday")[1]
     assert signal("monthly_lift", "first")[0] < -0.5 < 0.5 < signal("monthly_lift", "first")[1]
     assert signal("surge", "rising").min() > 0.5
-    assert all(abs(signal(name, "steady")).max() < 0.15 for name in SWELLS[1:])
-    assert np.exp(tides[SHARES][-1]).sum(1) == pytest.approx(1, abs=0.01)
+    assert all(abs(signal(name, "steady")).max() < 0.15 for name in TRENDS[1:])
+    assert np.exp(crowd_each[SHARES][-1]).sum(1) == pytest.approx(1, abs=0.01)

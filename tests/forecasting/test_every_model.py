@@ -10,11 +10,11 @@ from polars.testing import assert_frame_equal
 from foldwise.forecasting import log as log_module
 from foldwise.forecasting.backtest import backtest
 from foldwise.forecasting.model import Model
-from foldwise.forecasting.plan import Cut
 from foldwise.forecasting.prediction import predict
 from foldwise.forecasting.settings import MODELS, Settings
 from foldwise.forecasting.simulate import invent
 from foldwise.forecasting.training import train
+from foldwise.forecasting.training_plan import Cut
 from tests.support.event_tables import log_of, shorten_blend
 
 KEY = ["user", "time", "category"]

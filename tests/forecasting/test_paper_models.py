@@ -6,8 +6,8 @@ import pytest
 
 from foldwise.forecasting.backtest import backtest
 from foldwise.forecasting.crowd import Crowd
-from foldwise.forecasting.events import DAY, Events
-from foldwise.forecasting.neural import cell, descent, layers, lstm, mlp, steps
+from foldwise.forecasting.events import DAY_US, Events
+from foldwise.forecasting.neural import inputs, layers, lstm, lstm_cell, mlp, training_loop
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.training import train
 from foldwise.progress import quiet
@@ -52,7 +52,7 @@ def test_frequency_halves_a_count_every_half_life(tmp_path):
 
 def encoded(*rows):
     events = Events.of(table(*rows))
-    return steps.encode(events, events.codes_in(events.categories), 3 * DAY)
+    return inputs.encode(events, events.codes_in(events.categories), 3 * DAY_US)
 
 
 def test_an_event_is_its_category_weekday_period_and_gap():
@@ -123,7 +123,7 @@ def test_the_written_gradient_is_the_automatic_one():
 
         return jax.tree.leaves(jax.jit(jax.grad(loss, (0, 1, 2)))(inputs, weights, (c, h)))
 
-    for written, automatic in zip(gradient(cell.layer), gradient(cell.layer.fun), strict=True):
+    for written, automatic in zip(gradient(lstm_cell.layer), gradient(lstm_cell.layer.fun), strict=True):
         assert np.asarray(written) == pytest.approx(np.asarray(automatic), abs=1e-4)
 
 
@@ -176,7 +176,7 @@ def test_training_stops_early_and_goes_on_from_the_best_epoch():
     def guesses(parameters, checked):
         return np.log(np.full((len(checked), 2), chances[int(parameters["epoch"])]))
 
-    weights = descent.descend(
+    weights = training_loop.descend(
         {"epoch": np.float32(0)}, encoding, np.arange(4) > 1, 10, run_epoch, guesses, quiet
     )
     assert weights["curve"][:, 1] == pytest.approx(1 / np.array(chances[1:6]))

@@ -6,13 +6,13 @@ from statistics import fmean, stdev
 
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.events import microseconds
+from foldwise.forecasting.forecast_files import check_output, collecting
 from foldwise.forecasting.log import EventLog, as_text
 from foldwise.forecasting.metrics import Tally
-from foldwise.forecasting.output import check_output, collecting
-from foldwise.forecasting.plan import Cut
 from foldwise.forecasting.scoring import score
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.training import train
+from foldwise.forecasting.training_plan import Cut
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from foldwise.errors import FoldwiseError
 from foldwise.extras import require
-from foldwise.forecasting.workers import Item, Result, Whole
 from foldwise.progress import Report, quiet
 
 require("cluster", "--scheduler")
 import distributed  # noqa: E402
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Whole = TypeVar("Whole")
 
 PATIENCE = 10  # Seconds, to reach the scheduler and again to find a worker.
 

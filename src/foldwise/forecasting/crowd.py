@@ -6,7 +6,7 @@ from typing import Self
 
 import polars as pl
 
-from foldwise.forecasting.events import HOUR, Events
+from foldwise.forecasting.events import HOUR_US, Events
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Crowd:
     @classmethod
     def counting(cls, rows: pl.LazyFrame) -> Self:
         """From rows with a `category` and a `time`."""
-        hour = pl.col("time").cast(pl.Int64) // HOUR
+        hour = pl.col("time").cast(pl.Int64) // HOUR_US
         return cls._summing(rows.select("category", hour=hour, events=pl.lit(1, pl.Int64)))
 
     @classmethod

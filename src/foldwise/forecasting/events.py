@@ -1,6 +1,7 @@
 """Some users' events in memory, and the moments at which their future is forecast.
 
 Times are whole microseconds since the epoch here, so that an event on a window's edge is inside it exactly.
+The constants that end in `_US` are in that unit.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,16 +15,16 @@ import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
-from foldwise import durations
+from foldwise.durations import DAY, HOUR, WEEK
 
 Array: TypeAlias = NDArray[Any]
 
-SECOND = 1_000_000
-HOUR, DAY, WEEK = (SECOND * span for span in (durations.HOUR, durations.DAY, durations.WEEK))
+SECOND_US = 1_000_000
+HOUR_US, DAY_US, WEEK_US = (SECOND_US * span for span in (HOUR, DAY, WEEK))
 
 
 def microseconds(seconds: float) -> int:
-    return round(seconds * SECOND)
+    return round(seconds * SECOND_US)
 
 
 @dataclass(frozen=True)

@@ -3,25 +3,25 @@
 import numpy as np
 
 from foldwise.forecasting.crowd import Crowd
-from foldwise.forecasting.events import DAY, SECOND, Array, Events, Moments
-from foldwise.forecasting.model import Forecaster, Model, Weights
-from foldwise.forecasting.plan import Plan
+from foldwise.forecasting.events import DAY_US, SECOND_US, Array, Events, Moments
+from foldwise.forecasting.model import Model, Predictor, Weights
 from foldwise.forecasting.streams import Streams
+from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.progress import Report
 
 
-def gather(plan: Plan, events: Events) -> None:
+def gather(plan: TrainingPlan, events: Events) -> None:
     return None
 
 
-def fit(plan: Plan, gathered: list[None], report: Report) -> Weights:
+def fit(plan: TrainingPlan, gathered: list[None], report: Report) -> Weights:
     return {}
 
 
-def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
-    half_life = model.settings.half_life * SECOND
+def predictor(model: Model, events: Events, crowd: Crowd) -> Predictor:
+    half_life = model.settings.half_life * SECOND_US
     streams = Streams.by_category(events)
-    sums = streams.fading_sums(np.ones((len(events), 1)), np.array([half_life / DAY]))[:, 0]
+    sums = streams.fading_sums(np.ones((len(events), 1)), np.array([half_life / DAY_US]))[:, 0]
 
     def forecast(moments: Moments) -> Array:
         moment, stream, seen = streams.begun(moments)

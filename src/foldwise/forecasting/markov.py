@@ -5,9 +5,9 @@ import polars as pl
 
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments, scramble, search
-from foldwise.forecasting.model import Forecaster, Model, Weights
-from foldwise.forecasting.plan import Plan
+from foldwise.forecasting.model import Model, Predictor, Weights
 from foldwise.forecasting.streams import spread
+from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.progress import Report
 
 
@@ -21,7 +21,7 @@ def _states(events: Events, codes: Array, last: Array, k: int | None) -> Array:
     return states
 
 
-def gather(plan: Plan, events: Events) -> pl.DataFrame:
+def gather(plan: TrainingPlan, events: Events) -> pl.DataFrame:
     """As in equation 4.4, only next events inside the window count.
 
     Events with one time have no order, so each of them counts as following the state before that time.
@@ -36,14 +36,14 @@ def gather(plan: Plan, events: Events) -> pl.DataFrame:
     return pl.DataFrame(steps).group_by("state", "next").len()
 
 
-def fit(plan: Plan, gathered: list[pl.DataFrame], report: Report) -> Weights:
+def fit(plan: TrainingPlan, gathered: list[pl.DataFrame], report: Report) -> Weights:
     steps = pl.concat(gathered).group_by("state", "next").agg(pl.sum("len")).sort("state", "next")
     steps = steps.select("state", "next", chance=pl.col("len") / pl.sum("len").over("state"))
     popularity = np.array([*plan.counts, 0]) / sum(plan.counts)
     return {"popularity": popularity} | {column.name: column.to_numpy() for column in steps}
 
 
-def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
+def predictor(model: Model, events: Events, crowd: Crowd) -> Predictor:
     chain, codes = model.weights, events.codes_in(model.categories)
 
     def forecast(moments: Moments) -> Array:

@@ -14,15 +14,15 @@ import numpy as np
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments, microseconds
-from foldwise.forecasting.plan import Plan
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.tables.writing import replacing
+from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.progress import Report
 
 FORMAT = 2
 CELLS_A_BATCH = 250_000
 MODULES = {
-    "blend": "blend.forecaster",
+    "blend": "blend.mixing",
     "frequency": "frequency",
     "markov": "markov",
     "mlp": "neural.mlp",
@@ -30,7 +30,7 @@ MODULES = {
 }
 
 Weights: TypeAlias = dict[str, Array]
-Forecaster: TypeAlias = Callable[[Moments], Array]
+Predictor: TypeAlias = Callable[[Moments], Array]
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class Model:
         `crowd` counts the whole table, of which `events` may be a part.
         """
         if len(moments):
-            forecaster = method(self.settings.model).forecaster(self, events, crowd)
+            predictor = method(self.settings.model).predictor(self, events, crowd)
             for batch in moments.batches(CELLS_A_BATCH // max(len(events.categories), 16)):
-                yield batch, forecaster(batch).astype(np.float32)
+                yield batch, predictor(batch).astype(np.float32)
 
     def save(self, path: Path) -> None:
         header = {
@@ -87,13 +87,13 @@ class Model:
 class Method(Protocol):
     """What the module of each kind of model provides."""
 
-    def gather(self, plan: Plan, events: Events) -> Any:
+    def gather(self, plan: TrainingPlan, events: Events) -> Any:
         """What `fit` needs from one part's training events."""
 
-    def fit(self, plan: Plan, gathered: list[Any], report: Report) -> Weights:
+    def fit(self, plan: TrainingPlan, gathered: list[Any], report: Report) -> Weights:
         """Must not depend on how the users were dealt into parts."""
 
-    def forecaster(self, model: Model, events: Events, crowd: Crowd) -> Forecaster:
+    def predictor(self, model: Model, events: Events, crowd: Crowd) -> Predictor:
         """`crowd` counts the whole table; no forecast may read an hour that ends after its moment."""
 
 

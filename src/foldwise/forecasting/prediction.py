@@ -9,9 +9,9 @@ import numpy as np
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import microseconds
+from foldwise.forecasting.forecast_files import check_output, collecting, write_forecasts
 from foldwise.forecasting.log import EventLog, Part, as_text
 from foldwise.forecasting.model import Model
-from foldwise.forecasting.output import check_output, collecting, write_forecasts
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from functools import partial
 from pathlib import Path
 
 from foldwise.forecasting.crowd import Crowd
+from foldwise.forecasting.forecast_files import write_forecasts
 from foldwise.forecasting.log import EventLog, Part
 from foldwise.forecasting.metrics import Tally
 from foldwise.forecasting.model import Model
-from foldwise.forecasting.output import write_forecasts
-from foldwise.forecasting.plan import Cut
+from foldwise.forecasting.training_plan import Cut
 
 
 def _score_part(

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from foldwise.durations import DAY
-from foldwise.forecasting.events import SECOND, Array
+from foldwise.forecasting.events import SECOND_US, Array
+from foldwise.forecasting.forecast_files import check_output, collecting
 from foldwise.forecasting.log import SIMULATED_USER
-from foldwise.forecasting.output import check_output, collecting
 from foldwise.forecasting.streams import spread
 from foldwise.forecasting.tables.times import UTC
 from foldwise.progress import Report, quiet
@@ -71,7 +71,7 @@ def invent(users: range, days: int = DAYS, seed: int = 0) -> pl.DataFrame:
         .sort("user", "day", maintain_order=True)
         .select(
             user=SIMULATED_USER + pl.col("user").cast(pl.String).str.zfill(7),
-            time=(seconds * SECOND).cast(UTC),
+            time=(seconds * SECOND_US).cast(UTC),
             category="category",
         )
     )

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numba import njit
 
-from foldwise.forecasting.events import DAY, Array, Events, Moments, search
+from foldwise.forecasting.events import DAY_US, Array, Events, Moments, search
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def _fading_sums(starts: Array, time: Array, weights: Array, half_lives: Array) 
     sums = weights.astype(np.float32)
     for stream in range(len(starts) - 1):
         for event in range(starts[stream] + 1, starts[stream + 1]):
-            days = (time[event] - time[event - 1]) / DAY
+            days = (time[event] - time[event - 1]) / DAY_US
             for column in range(len(half_lives)):
                 sums[event, column] += sums[event - 1, column] * 2.0 ** (-days / half_lives[column])
     return sums

@@ -10,21 +10,21 @@ import numpy as np
 import polars as pl
 from numba import njit
 
+from foldwise.forecasting.calendar import month_starts
 from foldwise.forecasting.crowd import Crowd
-from foldwise.forecasting.dates import month_starts
-from foldwise.forecasting.events import DAY, HOUR, WEEK, Array, first_after
+from foldwise.forecasting.events import DAY_US, HOUR_US, WEEK_US, Array, first_after
 from foldwise.forecasting.streams import Streams
 
 HALF_LIVES = np.array([0.25, 2, 7, 30, 120])  # Days.
 USUAL = 3  # The half-life that the faster ones are set against.
 WEEKS, MONTHS = 6, 3
 # Of a category, and of all together. A category also has its share of all at each half-life.
-SWELLS = ("rise_in_hours", "rise_in_days", "rise_in_a_week", "weekly_lift", "monthly_lift", "surge")
-SHARES = slice(len(SWELLS), None)
+TRENDS = ("rise_in_hours", "rise_in_days", "rise_in_a_week", "weekly_lift", "monthly_lift", "surge")
+SHARES = slice(len(TRENDS), None)
 PRIOR = 3.0  # Arrivals that every ratio starts from.
 
 
-class Tides:
+class CrowdHistory:
     """A stream of hourly counts for each of `categories`, and a last one for all that the crowd has."""
 
     def __init__(self, crowd: Crowd, categories: Sequence[str], window: int) -> None:
@@ -36,37 +36,37 @@ class Tides:
         stream, hour, events = (rows[name].to_numpy() for name in ("category", "hour", "events"))
         names = np.arange(len(categories) + 1)
         starts = np.searchsorted(stream, np.append(names, len(names)))
-        self.streams = Streams(np.zeros_like(names), names, starts, hour * HOUR)
-        self.window = max(window, HOUR)
+        self.streams = Streams(np.zeros_like(names), names, starts, hour * HOUR_US)
+        self.window = max(window, HOUR_US)
         self.fading = self.streams.fading_sums(events[:, None].repeat(len(HALF_LIVES), 1), HALF_LIVES)
         self.totals = np.append(0, np.cumsum(events))
 
     def at(self, hours: Array) -> tuple[Array, Array]:
         """At the start of each hour: the signals by hour and category, and those of all together by hour."""
-        now = hours * HOUR
+        now = hours * HOUR_US
         months = month_starts(now, -np.arange(MONTHS + 1))
-        earlier = np.minimum(months[:, 1:] + (now - months[:, 0])[:, None], months[:, :-1] - HOUR)
-        fading, swells = _read(
+        earlier = np.minimum(months[:, 1:] + (now - months[:, 0])[:, None], months[:, :-1] - HOUR_US)
+        fading, trends = _read(
             self.streams.starts, self.streams.time, self.fading, self.totals, now, earlier, self.window
         )
         shares = np.log((fading[..., :-1] + PRIOR / 30) / (fading[..., -1:] + PRIOR))
-        return np.concatenate([swells[..., :-1], shares], dtype=np.float32), swells[..., -1]
+        return np.concatenate([trends[..., :-1], shares], dtype=np.float32), trends[..., -1]
 
 
 @njit(cache=True, nogil=True)
 def _read(
     starts: Array, times: Array, sums: Array, totals: Array, now: Array, months: Array, window: int
 ) -> tuple[Array, Array]:
-    """The fading counts and the `SWELLS`, each by hour and stream."""
+    """The fading counts and the `TRENDS`, each by hour and stream."""
     fading = np.zeros((len(HALF_LIVES), len(now), len(starts) - 1), np.float32)
-    swells = np.zeros((len(SWELLS), len(now), len(starts) - 1), np.float32)
+    trends = np.zeros((len(TRENDS), len(now), len(starts) - 1), np.float32)
     begin = times[starts[-2]]
     for at in range(len(now)):
         if now[at] <= begin:
             continue
         # How much time each fading count has had to fill, so that the log's first days are no surge.
-        filled = HALF_LIVES * (1 - np.exp2((begin - now[at]) / DAY / HALF_LIVES))
-        weeks = now[at] - WEEK * np.arange(1, WEEKS + 1)
+        filled = HALF_LIVES * (1 - np.exp2((begin - now[at]) / DAY_US / HALF_LIVES))
+        weeks = now[at] - WEEK_US * np.arange(1, WEEKS + 1)
         for stream in range(len(starts) - 1):
             low = starts[stream]
             high = first_after(times, low, starts[stream + 1], now[at] - 1)
@@ -74,19 +74,19 @@ def _read(
                 continue
             past = times, totals, low, high
             for life in range(len(HALF_LIVES)):
-                days = (now[at] - times[high - 1]) / DAY
+                days = (now[at] - times[high - 1]) / DAY_US
                 fading[life, at, stream] = sums[high - 1, life] * 2.0 ** (-days / HALF_LIVES[life])
             pace = fading[USUAL, at, stream] / filled[USUAL]
             for life in range(USUAL):
-                swells[life, at, stream] = _ratio(fading[life, at, stream], pace * filled[life])
-            swells[USUAL, at, stream] = _lift(past, now[at], weeks, begin, window)
-            swells[USUAL + 1, at, stream] = _lift(past, now[at], months[at], begin, window)
+                trends[life, at, stream] = _ratio(fading[life, at, stream], pace * filled[life])
+            trends[USUAL, at, stream] = _lift(past, now[at], weeks, begin, window)
+            trends[USUAL + 1, at, stream] = _lift(past, now[at], months[at], begin, window)
             # The last week, against the usual pace or that week a month ago: a monthly peak is no surge.
-            if months[at, 0] - WEEK >= begin:
-                usual = _count(past, months[at, 0] - WEEK, months[at, 0])
-                usual = max(usual, pace * np.log(2) * WEEK / DAY)
-                swells[USUAL + 2, at, stream] = _ratio(_count(past, now[at] - WEEK, now[at]), usual)
-    return fading, swells
+            if months[at, 0] - WEEK_US >= begin:
+                usual = _count(past, months[at, 0] - WEEK_US, months[at, 0])
+                usual = max(usual, pace * np.log(2) * WEEK_US / DAY_US)
+                trends[USUAL + 2, at, stream] = _ratio(_count(past, now[at] - WEEK_US, now[at]), usual)
+    return fading, trends
 
 
 @njit(cache=True, inline="always")
@@ -98,8 +98,8 @@ def _lift(past: tuple[Array, Array, int, int], now: int, earlier: Array, begin: 
         if start < begin:
             break
         span = min(window, end - start)
-        inside += _count(past, start + HOUR, start + HOUR + span)
-        even += _count(past, start + HOUR, end + HOUR) * span / (end - start)
+        inside += _count(past, start + HOUR_US, start + HOUR_US + span)
+        even += _count(past, start + HOUR_US, end + HOUR_US) * span / (end - start)
         end = start
     return _ratio(inside, even)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldwise.forecasting.blend.signals import Histories, Signals
-from foldwise.forecasting.events import SECOND, Array, Events, Moments, draw
-from foldwise.forecasting.plan import JITTER, SAMPLED, Plan
+from foldwise.forecasting.events import SECOND_US, Array, Events, Moments, draw
 from foldwise.forecasting.streams import spread
+from foldwise.forecasting.training_plan import JITTER, SAMPLED, TrainingPlan
 
 MOST_ARRIVALS = 150_000
 MOST_CELLS = 1_200_000
@@ -42,7 +42,7 @@ class Examples:
         return joined.take(np.lexsort((joined.user_key, joined.time)))
 
 
-def gather(plan: Plan, events: Events) -> Examples | None:
+def gather(plan: TrainingPlan, events: Events) -> Examples | None:
     moments = _sample(plan, events)
     if not len(moments):
         return None
@@ -52,7 +52,10 @@ def gather(plan: Plan, events: Events) -> Examples | None:
     columns = np.argsort(codes)[: len(vocabulary)]
     return Examples(
         replace(
-            signals, tides=signals.tides.take(columns, 2), column=codes[signals.column], codes=vocabulary
+            signals,
+            crowd_each=signals.crowd_each.take(columns, 2),
+            column=codes[signals.column],
+            codes=vocabulary,
         ),
         events.following(moments, plan.window)[:, columns],
         moments.time,
@@ -60,7 +63,7 @@ def gather(plan: Plan, events: Events) -> Examples | None:
     )
 
 
-def _sample(plan: Plan, events: Events) -> Moments:
+def _sample(plan: TrainingPlan, events: Events) -> Moments:
     """Some arrivals, and moments off a clock that ticks alike for busy and quiet users."""
     seed, keys = plan.settings.seed, events.user_keys
     most = min(MOST_ARRIVALS, MOST_ANSWERS / len(plan.categories))
@@ -68,7 +71,7 @@ def _sample(plan: Plan, events: Events) -> Moments:
     arrivals = events.arrivals()
     arrivals = arrivals[draw(keys[arrivals.user], SAMPLED, seed, arrivals.time) < share]
 
-    tick = max(plan.user_seconds, 1) * SECOND / max(IDLE_SHARE * share * plan.arrivals, FEWEST_IDLE)
+    tick = max(plan.user_seconds, 1) * SECOND_US / max(IDLE_SHARE * share * plan.arrivals, FEWEST_IDLE)
     first = np.flatnonzero(events.position == 0)
     whose, number = spread(((plan.cut.until - events.time[first]) // tick).astype(np.int64) + 1)
     user = events.user[first][whose]

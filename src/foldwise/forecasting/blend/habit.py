@@ -1,4 +1,4 @@
-"""Logistic regression on the logarithms of paces and tides. It is too plain to overfit, and extrapolates."""
+"""Logistic regression on the logarithms of the paces of the user and the crowd. It is too plain to overfit, and extrapolates."""
 
 import numpy as np
 
@@ -38,14 +38,14 @@ class Habit:
 
 
 def _inputs(signals: Signals, moment: Array, column: Array, warm: bool) -> Array:
-    user, tides = signals.of_moment, signals.tides[:, signals.hour[moment], column]
+    user, crowd_each = signals.of_moment, signals.crowd_each[:, signals.hour[moment], column]
     of_moment = [
         np.ones_like(user[:1]),
-        signals.swells,
+        signals.crowd_all,
         np.log(user[[COUNT_IN_DAYS, COUNT_IN_WEEKS]] + 0.02),
         np.log(user[RHYTHMS].clip(0) + 0.1),
     ]
-    inputs = [np.vstack(of_moment).take(moment, 1), tides]
+    inputs = [np.vstack(of_moment).take(moment, 1), crowd_each]
     if warm:
         own = signals.of_cell.take(signals.cell_at[moment, column], 1)
         inputs += [np.log(own[RATES] + 0.02), np.log(own[AGE] + 0.02), np.log(own[RHYTHMS].clip(0) + 0.1)]
@@ -53,7 +53,7 @@ def _inputs(signals: Signals, moment: Array, column: Array, warm: bool) -> Array
         counts, arrivals, shares = (
             own[COUNTS][1:],
             user[COUNTS][1:].take(moment, 1),
-            np.exp(tides[SHARES][:-1]),
+            np.exp(crowd_each[SHARES][:-1]),
         )
         inputs += [np.log((counts + pull * shares) / (arrivals + pull)) for pull in PULLS]
     return np.vstack(inputs)

@@ -43,10 +43,10 @@ def inputs_of(scales: Weights, signals: Signals, known: int, named: Array) -> In
     )
     code, named = signals.codes[signals.column], named.astype(np.float32)[:, None]
     context = _context(signals, code, min(known, CONTEXT)) * named
-    tides = signals.tides[:, signals.hour[signals.moment], signals.column]
-    tides[SHARES] = tides[SHARES] / 2 + 1  # The usual ones then lie around zero, like the rest.
-    of_moment = np.hstack([of_moment, context, signals.swells.T, *_times(signals)])
-    return Inputs(of_moment, np.hstack([of_cell, tides.T]), signals.moment, code, named)
+    crowd_each = signals.crowd_each[:, signals.hour[signals.moment], signals.column]
+    crowd_each[SHARES] = crowd_each[SHARES] / 2 + 1  # The usual ones then lie around zero, like the rest.
+    of_moment = np.hstack([of_moment, context, signals.crowd_all.T, *_times(signals)])
+    return Inputs(of_moment, np.hstack([of_cell, crowd_each.T]), signals.moment, code, named)
 
 
 def _squash(signals: Array) -> Array:

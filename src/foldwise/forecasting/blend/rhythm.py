@@ -6,8 +6,8 @@ Nothing here knows which category a stream is, so what is learned from it holds 
 import numpy as np
 from numba import njit
 
-from foldwise.forecasting.dates import month_starts
-from foldwise.forecasting.events import DAY, WEEK, Array, first_after
+from foldwise.forecasting.calendar import month_starts
+from foldwise.forecasting.events import DAY_US, WEEK_US, Array, first_after
 
 RECENT_GAPS = 12
 WEEKS = 10
@@ -37,7 +37,7 @@ def past_windows(time: Array, window: int) -> Array:
         since, until = edge[:, None] - starts[:, 1:2], starts[:, :1] - edge[:, None]
         start, end = starts[:, 2:], starts[:, 1:-1]
         from_start, from_end = np.minimum(start + since, end - 1), np.maximum(end - until, start - 1)
-        edges.append(np.stack([np.where(until <= DAY, from_end, from_start), from_end], -1))
+        edges.append(np.stack([np.where(until <= DAY_US, from_end, from_start), from_end], -1))
     return np.stack(edges, -1)
 
 
@@ -97,8 +97,8 @@ def _weeks(times: Array, low: int, high: int, now: int, window: int, out: Array,
     hits = weights = even_hits = even_weights = inside = total = 0.0
     later = high
     for back in range(1, WEEKS + 1):
-        start = now - back * WEEK
-        if start + WEEK < times[low]:
+        start = now - back * WEEK_US
+        if start + WEEK_US < times[low]:
             break
         first = first_after(times, low, later, start)
         count = first_after(times, first, later, start + window) - first
@@ -114,7 +114,7 @@ def _weeks(times: Array, low: int, high: int, now: int, window: int, out: Array,
         later = first
         weight *= 0.85
     out[12, cell] = hits / (weights + 0.5)
-    out[13, cell] = (inside + min(window / WEEK, 1.0)) / (total + 1)
+    out[13, cell] = (inside + min(window / WEEK_US, 1.0)) / (total + 1)
     out[15, cell] = even_hits / (even_weights + 0.5)
 
 
@@ -136,11 +136,11 @@ def _months(
             out[21 + back, cell] = (times[first] - start) / window
         if back == 0 and first > low:
             out[23, cell] = (start - times[first - 1]) / window
-        if end + 2 * DAY < times[low]:
+        if end + 2 * DAY_US < times[low]:
             break
         hits += weight * (count > 0)
         hits_from_end += weight * _holds(times, low, high, months[at, back, 1, 0], months[at, back, 1, 1])
-        loose_hits += weight * _holds(times, low, high, start - 2 * DAY, end + 2 * DAY)
+        loose_hits += weight * _holds(times, low, high, start - 2 * DAY_US, end + 2 * DAY_US)
         weights += weight
         known += 1
         later = first
@@ -149,9 +149,9 @@ def _months(
         out[16, cell] = hits / weights
         out[17, cell] = hits_from_end / weights
         out[18, cell] = loose_hits / weights
-    out[19, cell] = (inside + min(window / (30 * DAY), 1.0)) / (total + 1)
+    out[19, cell] = (inside + min(window / (30 * DAY_US), 1.0)) / (total + 1)
     out[20, cell] = known
-    last_year = now - 365 * DAY
+    last_year = now - 365 * DAY_US
     if times[low] <= last_year + window:
         first = first_after(times, low, high, last_year)
         if first < high:
@@ -162,7 +162,7 @@ def _months(
 def _thirty_day_hits(times: Array, low: int, high: int, now: int, window: int) -> float:
     """Many billing systems count 30 days, and so drift through the calendar's months."""
     weight, hits, weights = 1.0, 0.0, 0.0
-    for start in range(now - 30 * DAY, max(times[low] - window, now - 120 * DAY) - 1, -30 * DAY):
+    for start in range(now - 30 * DAY_US, max(times[low] - window, now - 120 * DAY_US) - 1, -30 * DAY_US):
         hits += weight * _holds(times, low, high, start, start + window)
         weights += weight
         weight *= 0.75

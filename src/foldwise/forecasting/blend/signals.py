@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from foldwise.forecasting.blend.crowd_signals import HALF_LIVES, Tides
+from foldwise.forecasting.blend.crowd_signals import HALF_LIVES, CrowdHistory
 from foldwise.forecasting.blend.rhythm import SIGNALS, past_windows, rhythm
+from foldwise.forecasting.calendar import days_into_month, days_into_week, month_starts
 from foldwise.forecasting.crowd import Crowd
-from foldwise.forecasting.dates import days_into_month, days_into_week, month_starts
-from foldwise.forecasting.events import DAY, HOUR, Array, Events, Moments, search
+from foldwise.forecasting.events import DAY_US, HOUR_US, Array, Events, Moments, search
 from foldwise.forecasting.streams import Streams, spread
 
 SLOW = slice(2, None)
@@ -30,7 +30,7 @@ class Signals:
 
     A cell's `column` is its category's place in the forecast, and `codes` gives each column's place in the
     model's vocabulary. `recent` holds the codes of each moment's latest events, and -1 before the first.
-    The crowd's signals are `swells`, by moment, and `tides`, by column and the moment's `hour` among them.
+    The crowd's signals are `crowd_all`, by moment, and `crowd_each`, by column and the moment's `hour` among them.
     """
 
     of_moment: Array
@@ -39,8 +39,8 @@ class Signals:
     column: Array
     codes: Array
     recent: Array
-    swells: Array
-    tides: Array
+    crowd_all: Array
+    crowd_each: Array
     hour: Array
 
     def __len__(self) -> int:
@@ -72,14 +72,14 @@ class Signals:
             moment=moment,
             column=self.column[cells],
             recent=self.recent[moments],
-            swells=self.swells.take(moments, 1),
+            crowd_all=self.crowd_all.take(moments, 1),
             hour=self.hour[moments],
         )
 
     @staticmethod
     def join(parts: Sequence["Signals"]) -> "Signals":
         offsets = np.cumsum([0, *map(len, parts)])
-        hours = np.cumsum([0, *(part.tides.shape[1] for part in parts)])
+        hours = np.cumsum([0, *(part.crowd_each.shape[1] for part in parts)])
         return Signals(
             np.hstack([part.of_moment for part in parts]),
             np.hstack([part.of_cell for part in parts]),
@@ -87,8 +87,8 @@ class Signals:
             np.concatenate([part.column for part in parts]),
             parts[0].codes,
             np.concatenate([part.recent for part in parts]),
-            np.hstack([part.swells for part in parts]),
-            np.concatenate([part.tides for part in parts], 1),
+            np.hstack([part.crowd_all for part in parts]),
+            np.concatenate([part.crowd_each for part in parts], 1),
             np.concatenate([part.hour + offset for part, offset in zip(parts, hours, strict=False)]),
         )
 
@@ -98,7 +98,7 @@ class Histories:
 
     def __init__(self, events: Events, crowd: Crowd, window: int, codes: Array) -> None:
         self.events, self.window, self.codes = events, window, codes
-        self.tides = Tides(crowd, events.categories, window)
+        self.crowd = CrowdHistory(crowd, events.categories, window)
         arrivals = events.arrivals()
         self.all = Streams.of(arrivals.user, np.zeros_like(arrivals.user), arrivals.time)
         self.each = Streams.by_category(events).distinct()
@@ -129,12 +129,14 @@ class Histories:
         counts, cover, follow = _faded(self.each_sums, self.each.time, seen, now[moment])
 
         # How many windows the fading sums have had to fill, so that new users do not look quiet.
-        known = (now - self.all.time[self.all.starts[whose]] + self.window) / DAY
+        known = (now - self.all.time[self.all.starts[whose]] + self.window) / DAY_US
         lives = HALF_LIVES[SLOW, None]
-        exposure = (lives / np.log(2) * (1 - np.exp2(-known / lives)) * DAY / self.window).astype(np.float32)
+        exposure = (lives / np.log(2) * (1 - np.exp2(-known / lives)) * DAY_US / self.window).astype(
+            np.float32
+        )
         arrivals = user_counts[:, moment]
-        hours, hour = np.unique(now // HOUR, return_inverse=True)
-        tides, swells = self.tides.at(hours)
+        hours, hour = np.unique(now // HOUR_US, return_inverse=True)
+        crowd_each, crowd_all = self.crowd.at(hours)
         of_cell = [
             rhythm(self.each.time, self.each.starts[stream], seen, moment, now, months, self.window),
             counts,
@@ -160,14 +162,14 @@ class Histories:
             self.each.category[stream],
             self.codes,
             np.where(own, self.codes[self.events.category[latest.clip(0)]], -1),
-            swells.take(hour, 1),
-            tides,
+            crowd_all.take(hour, 1),
+            crowd_each,
             hour,
         )
 
 
 def _faded(sums: Array, times: Array, seen: Array, now: Array) -> tuple[Array, Array, Array]:
-    days = ((now - times[seen - 1]) / DAY).astype(np.float32)
+    days = ((now - times[seen - 1]) / DAY_US).astype(np.float32)
     # Stopping at 2^-30 keeps denormal numbers, which are slow, out of everything that follows.
     fade = np.exp2(-(days / HALF_LIVES[:, None].astype(np.float32)).clip(max=30))
     counts, cover, follow = np.split(sums[seen - 1].T, [len(fade), len(fade) + len(fade[SLOW])])
@@ -175,5 +177,5 @@ def _faded(sums: Array, times: Array, seen: Array, now: Array) -> tuple[Array, A
 
 
 def _calendar(now: Array) -> Array:
-    to_month_end = (month_starts(now, np.array([1]))[:, 0] - now) / DAY
-    return np.stack([now % DAY / DAY, days_into_week(now), days_into_month(now), to_month_end])
+    to_month_end = (month_starts(now, np.array([1]))[:, 0] - now) / DAY_US
+    return np.stack([now % DAY_US / DAY_US, days_into_week(now), days_into_month(now), to_month_end])

@@ -39,7 +39,7 @@ class Trees:
         if not self.named:
             rising = np.zeros(width, int)
             rising[: len(signals.of_cell)][PACE] = 1
-            rising[-len(signals.tides) :] = 1
+            rising[-len(signals.crowd_each) :] = 1
             growth |= {"extra_trees": True, "monotone_constraints": rising.tolist()}
         return grow(growth, data, ROUNDS)
 
@@ -58,8 +58,8 @@ class Trees:
             of_moment = np.concatenate([signals.of_moment, signals.recent.T], dtype=np.float32)
             of_column, place = signals.codes.astype(np.float32)[None, None], np.zeros_like(signals.hour)
         else:
-            of_moment = np.concatenate([signals.of_moment, signals.swells])
-            of_column, place = signals.tides, signals.hour
+            of_moment = np.concatenate([signals.of_moment, signals.crowd_all])
+            of_column, place = signals.crowd_each, signals.hour
         width = len(signals.of_cell) + len(of_moment) + len(of_column)
         return (signals.of_cell, signals.cell_at, of_moment, of_column, place), width
 

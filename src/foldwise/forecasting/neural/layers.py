@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from foldwise.forecasting.events import Array
-from foldwise.forecasting.neural.steps import Steps
+from foldwise.forecasting.neural.inputs import Steps
 
 Parameters: TypeAlias = dict[str, Any]
 

@@ -15,9 +15,8 @@ import numpy as np
 
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments
-from foldwise.forecasting.model import Forecaster, Model, Weights
-from foldwise.forecasting.neural.cell import State, layer
-from foldwise.forecasting.neural.descent import batch_size, descend, update
+from foldwise.forecasting.model import Model, Predictor, Weights
+from foldwise.forecasting.neural.inputs import Sample, Steps, encode, gather, join
 from foldwise.forecasting.neural.layers import (
     TIME_WIDTH,
     Parameters,
@@ -29,10 +28,11 @@ from foldwise.forecasting.neural.layers import (
     matrix,
     surprise,
 )
-from foldwise.forecasting.neural.steps import Sample, Steps, encode, gather, join
-from foldwise.forecasting.plan import Plan
+from foldwise.forecasting.neural.lstm_cell import State, layer
+from foldwise.forecasting.neural.training_loop import batch_size, descend, update
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.streams import spread
+from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.progress import Report
 
 __all__ = ["fit", "forecaster", "gather"]
@@ -151,7 +151,7 @@ def log_probabilities(parameters: Parameters, steps: Steps, wanted: Array, memor
     return found
 
 
-def fit(plan: Plan, gathered: list[Sample], report: Report) -> Weights:
+def fit(plan: TrainingPlan, gathered: list[Sample], report: Report) -> Weights:
     settings, random = plan.settings, np.random.default_rng(plan.settings.seed)
     steps, validation = join(gathered)
     return descend(
@@ -165,7 +165,7 @@ def fit(plan: Plan, gathered: list[Sample], report: Report) -> Weights:
     )
 
 
-def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
+def predictor(model: Model, events: Events, crowd: Crowd) -> Predictor:
     codes = events.codes_in(model.categories)
     steps = encode(events, codes, model.window)
     parameters = {name: jnp.asarray(array) for name, array in model.weights.items() if name != "curve"}

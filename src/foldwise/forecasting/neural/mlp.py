@@ -10,8 +10,8 @@ import numpy as np
 
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments
-from foldwise.forecasting.model import Forecaster, Model, Weights
-from foldwise.forecasting.neural.descent import LARGEST_BATCH, batch_size, descend, update
+from foldwise.forecasting.model import Model, Predictor, Weights
+from foldwise.forecasting.neural.inputs import NO_TARGET, Sample, Steps, encode, gather, join
 from foldwise.forecasting.neural.layers import (
     Parameters,
     decode,
@@ -22,9 +22,9 @@ from foldwise.forecasting.neural.layers import (
     matrix,
     surprise,
 )
-from foldwise.forecasting.neural.steps import NO_TARGET, Sample, Steps, encode, gather, join
-from foldwise.forecasting.plan import Plan
+from foldwise.forecasting.neural.training_loop import LARGEST_BATCH, batch_size, descend, update
 from foldwise.forecasting.settings import Settings
+from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.progress import Report
 
 __all__ = ["fit", "forecaster", "gather"]
@@ -85,7 +85,7 @@ def log_probabilities(parameters: Parameters, steps: Steps, last: Array) -> Arra
     return np.concatenate(batches)[: len(last)]
 
 
-def fit(plan: Plan, gathered: list[Sample], report: Report) -> Weights:
+def fit(plan: TrainingPlan, gathered: list[Sample], report: Report) -> Weights:
     settings, random = plan.settings, np.random.default_rng(plan.settings.seed)
     steps, validation = join(gathered)
 
@@ -113,7 +113,7 @@ def fit(plan: Plan, gathered: list[Sample], report: Report) -> Weights:
     )
 
 
-def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
+def predictor(model: Model, events: Events, crowd: Crowd) -> Predictor:
     codes = events.codes_in(model.categories)
     steps = encode(events, codes, model.window)
     parameters = {name: jnp.asarray(array) for name, array in model.weights.items() if name != "curve"}

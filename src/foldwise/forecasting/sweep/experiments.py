@@ -8,7 +8,7 @@ import jax
 
 from foldwise.durations import DAY
 from foldwise.forecasting.backtest import Backtest, backtest
-from foldwise.forecasting.events import SECOND
+from foldwise.forecasting.events import SECOND_US
 from foldwise.forecasting.log import EventLog
 from foldwise.forecasting.metrics import FIGURES
 from foldwise.forecasting.settings import Settings
@@ -170,7 +170,7 @@ def _dropout(sweep: Sweep) -> Iterator[Grid]:
 
 
 def _window(sweep: Sweep) -> Iterator[Grid]:
-    room = (sweep.log.end - sweep.log.start) / SECOND / 4
+    room = (sweep.log.end - sweep.log.start) / SECOND_US / 4
     windows = [
         window for share in sweep.values(1, 2, 3, 5, 7) if (window := sweep.base.window * share / 3) <= room
     ]

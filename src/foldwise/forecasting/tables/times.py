@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from foldwise.forecasting.events import DAY, SECOND
+from foldwise.forecasting.events import DAY_US, SECOND_US
 from foldwise.forecasting.tables.layout import Layout
 
 UTC = pl.Datetime("us", "UTC")
@@ -18,7 +18,7 @@ YEAR_FIRST = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d")
 DAY_FIRST = ("%d/%m/{}", "%d-%m-{}")
 MONTH_FIRST = ("%m/%d/{}", "%m-%d-{}")
 ONE_WAY = ("%d.%m.{}", "%d %b {}", "%d-%b-{}", "%d %B {}", "%b %d, {}", "%B %d, {}", "%b %d {}", "%B %d {}")
-SPREADSHEET_EPOCH = -25_569 * DAY  # 30 December 1899.
+SPREADSHEET_EPOCH = -25_569 * DAY_US  # 30 December 1899.
 
 
 def as_utc(values: pl.Series, layout: Layout) -> pl.Series:
@@ -50,10 +50,10 @@ def _from_number(text: pl.Series, layout: Layout) -> pl.Series:
     exact = text.cast(pl.Int64, strict=False)
     number = text.str.replace(",", ".", literal=True).cast(pl.Float64)
     if layout.time_unit == "spreadsheet":
-        seconds = (number * (DAY / SECOND)).round()
-        return _localise(_whole(seconds * SECOND + SPREADSHEET_EPOCH).cast(pl.Datetime("us")), layout)
+        seconds = (number * (DAY_US / SECOND_US)).round()
+        return _localise(_whole(seconds * SECOND_US + SPREADSHEET_EPOCH).cast(pl.Datetime("us")), layout)
     by_unit = {
-        "s": _whole(number * SECOND),
+        "s": _whole(number * SECOND_US),
         "ms": _whole(number * 1000),
         "us": _whole(number),
         "ns": (exact // 1000).fill_null(_whole(number / 1000)),
@@ -81,7 +81,7 @@ def _from_calendar(text: pl.Series, layout: Layout) -> pl.Series:
         parts["half"].is_null(), hour % 12 + 12 * parts["half"].eq_missing("PM").cast(pl.Int8)
     )
     ahead = (hours * 60 + minutes) * (1 - 2 * parts["sign"].eq_missing("-").cast(pl.Int8))
-    clock = _whole(((hour * 60 + minute - ahead) * 60 + second) * SECOND).cast(pl.Duration("us"))
+    clock = _whole(((hour * 60 + minute - ahead) * 60 + second) * SECOND_US).cast(pl.Duration("us"))
 
     days = parts["date"].unique().drop_nulls()
     slashed = {True: DAY_FIRST, False: MONTH_FIRST, None: ()}[layout.day_first]

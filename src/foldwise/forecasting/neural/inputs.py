@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.forecasting.dates import days_into_month, days_into_week
-from foldwise.forecasting.events import WEEK, Array, Events, draw
-from foldwise.forecasting.plan import SAMPLED, Plan
+from foldwise.forecasting.calendar import days_into_month, days_into_week
+from foldwise.forecasting.events import WEEK_US, Array, Events, draw
+from foldwise.forecasting.training_plan import SAMPLED, TrainingPlan
 
 MOST_EVENTS = 1_500_000
 NO_TARGET = -1
@@ -32,13 +32,13 @@ class Steps(NamedTuple):
 
 def encode(events: Events, codes: Array, window: int) -> Steps:
     category = codes[events.category]
-    gap = np.where(events.position > 0, np.diff(events.time, prepend=0), WEEK)
+    gap = np.where(events.position > 0, np.diff(events.time, prepend=0), WEEK_US)
     counted = np.roll((events.position > 0) & (gap <= window), -1)
     return Steps(
         category=category,
         weekday=days_into_week(events.time).astype(np.int32),
         period=(days_into_month(events.time) // 10).clip(max=2).astype(np.int32),
-        gap=(gap.clip(max=WEEK) / WEEK).astype(np.float32),
+        gap=(gap.clip(max=WEEK_US) / WEEK_US).astype(np.float32),
         position=events.position.astype(np.int32),
         target=np.where(counted, np.roll(category, -1), NO_TARGET),
     )
@@ -50,7 +50,7 @@ class Sample(NamedTuple):
     user_key: Array
 
 
-def gather(plan: Plan, events: Events) -> Sample:
+def gather(plan: TrainingPlan, events: Events) -> Sample:
     """Whole users, as many as come to about `MOST_EVENTS` over all parts."""
     sampled = draw(events.user_keys, SAMPLED, plan.settings.seed) < MOST_EVENTS / sum(plan.counts)
     events = events.where(sampled[events.user])

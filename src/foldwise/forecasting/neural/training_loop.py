@@ -9,8 +9,8 @@ import optax
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.events import Array
 from foldwise.forecasting.model import Weights
+from foldwise.forecasting.neural.inputs import NO_TARGET, Steps
 from foldwise.forecasting.neural.layers import Parameters
-from foldwise.forecasting.neural.steps import NO_TARGET, Steps
 from foldwise.progress import Report
 
 LEARNING_RATE = 0.005

@@ -9,7 +9,7 @@ import polars as pl
 
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.crowd import Crowd
-from foldwise.forecasting.events import SECOND, Array, Events, draw, microseconds
+from foldwise.forecasting.events import SECOND_US, Array, Events, draw, microseconds
 from foldwise.forecasting.log import EventLog, Part, as_text
 from foldwise.forecasting.settings import Settings
 
@@ -34,7 +34,7 @@ class Cut:
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """Counts cover the training events alone, so nothing later can change what is drawn."""
 
     settings: Settings
@@ -69,5 +69,5 @@ def _census(cut: Cut, part: Part) -> tuple[Crowd, Array]:
     arrivals = events.arrivals()
     streams = np.unique(events.user.astype(np.int64) * width + events.category)
     cells = np.bincount(streams // width, minlength=len(events.users))[arrivals.user].sum()
-    seconds = ((cut.until - events.time[events.position == 0]) // SECOND).sum()
+    seconds = ((cut.until - events.time[events.position == 0]) // SECOND_US).sum()
     return Crowd.of(events), np.array([len(arrivals), cells, seconds])

@@ -19,12 +19,12 @@ from foldwise.forecasting.blend.specialists import Specialists
 from foldwise.forecasting.blend.trees import Trees
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments
-from foldwise.forecasting.model import Forecaster, Model, Weights, under, within
-from foldwise.forecasting.plan import Plan
+from foldwise.forecasting.model import Model, Predictor, Weights, under, within
+from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.forecasting.workers import cores
 from foldwise.progress import Report
 
-__all__ = ["fit", "forecaster", "gather"]
+__all__ = ["fit", "gather", "predictor"]
 
 LEARNERS: dict[str, Habit | Specialists | Trees | Net] = {
     "habit": Habit(),
@@ -41,7 +41,7 @@ MOST_TRIAL_ROWS = 400_000  # To try on.
 EVEN_NATS, EVEN_PART = 5.0, 0.003
 
 
-def fit(plan: Plan, gathered: list[Examples | None], report: Report) -> Weights:
+def fit(plan: TrainingPlan, gathered: list[Examples | None], report: Report) -> Weights:
     if not any(gathered):
         raise FoldwiseError("The training events span less than one window. Give a shorter --window.")
     examples = Examples.join([part for part in gathered if part])
@@ -114,7 +114,7 @@ def _by_category(shares: Array, counts: tuple[int, ...]) -> Array:
     return whole
 
 
-def forecaster(model: Model, events: Events, crowd: Crowd) -> Forecaster:
+def predictor(model: Model, events: Events, crowd: Crowd) -> Predictor:
     codes = events.codes_in(model.categories)
     histories = Histories(events, crowd, model.window, codes)
 
