@@ -18,7 +18,12 @@ CLEAN = [("007", NOON, "Büro")]
 
 
 def rows_of(path, **layout):
-    return [row for piece in pieces(path) for batch in read(piece, Layout(**layout)) for row in batch.rows()]
+    return [
+        row
+        for piece in pieces(path)
+        for batch in read(piece, Layout(**layout))
+        for row in batch.rows.drop("row").rows()
+    ]
 
 
 @pytest.fixture
@@ -99,8 +104,8 @@ def test_a_later_row_shows_whether_the_day_comes_first(saved, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no column named 'user'"),
-        ("who;time;category\n", "its columns are 'who', 'time', 'category'.*--user-column"),
+        ("", "no column named 'time'"),
+        ("who;time;category\n", "'who' may be it.*--user-column.*--one-user"),
         ("user,time,category,time\n", "more than one column named 'time'"),
         (HEADER + ROW + "\nann,,bill", "row 4: it has no time"),
         (HEADER + "ann,2024-02-30,bill", "row 2: '2024-02-30' is not a time"),
@@ -133,7 +138,7 @@ def test_long_rows_make_short_batches(tmp_path, monkeypatch, name, text):
     monkeypatch.setattr(formats, "BATCH_CHARACTERS", 52)
     (tmp_path / name).write_text(text, "utf-8")
     [piece] = pieces(tmp_path / name)
-    assert max(map(len, read(piece, Layout()))) == 2
+    assert max(len(batch.rows) for batch in read(piece, Layout())) == 2
     assert rows_of(tmp_path / name) == CLEAN * 6
 
 

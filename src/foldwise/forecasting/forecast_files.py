@@ -10,6 +10,7 @@ import polars as pl
 
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.events import Array, Events, Moments
+from foldwise.forecasting.tables.id_types import IdTypes, typed
 from foldwise.forecasting.tables.times import UTC
 from foldwise.forecasting.tables.writing import check_writable, format_to_write, replacing, write_table
 
@@ -42,13 +43,20 @@ def collecting(path: Path | None, work_dir: Path) -> Iterator[Path | None]:
 
 
 def write_forecasts(
-    folder: Path, part: int, batch: int, events: Events, moments: Moments, probability: Array
+    folder: Path,
+    id_types: IdTypes,
+    part: int,
+    batch: int,
+    events: Events,
+    moments: Moments,
+    probability: Array,
 ) -> None:
     width = len(events.categories)
+    categories = typed(pl.Series(events.categories), id_types["category"])
     rows = {
-        "user": events.users.gather(moments.user.repeat(width)),
+        "user": typed(events.users, id_types["user"]).gather(moments.user.repeat(width)),
         "time": pl.Series(moments.time.repeat(width)).cast(UTC),
-        "category": pl.Series(events.categories).gather(np.tile(np.arange(width), len(moments))),
+        "category": categories.gather(np.tile(np.arange(width), len(moments))),
         "probability": probability.ravel(),
     }
     with replacing(folder / f"part-{part:05}-{batch:05}.parquet") as draft:

@@ -1,4 +1,4 @@
-"""`markov`: the k-dependent chain of the paper's section 4.1, by counting."""
+"""`markov`: the k-dependent chain of Zhang et al. (2017), section 4.1, by counting."""
 
 import numpy as np
 import polars as pl

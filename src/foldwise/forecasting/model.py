@@ -54,20 +54,20 @@ class Model:
             for batch in moments.batches(CELLS_A_BATCH // max(len(events.categories), 16)):
                 yield batch, predictor(batch).astype(np.float32)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
         header = {
             "format": FORMAT,
             "settings": asdict(self.settings),
             "categories": self.categories,
             "simulated": self.simulated,
         }
-        with replacing(path) as draft, draft.open("wb") as file:
+        with replacing(Path(path)) as draft, draft.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, foldwise=json.dumps(header), **self.weights)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path | str) -> Self:
         try:
-            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 header = json.loads(str(archive["foldwise"]))
                 if header["format"] != FORMAT:
                     raise FoldwiseError(
@@ -75,8 +75,7 @@ class Model:
                         "Upgrade Foldwise, or train the model again."
                     )
                 weights = {name: archive[name] for name in archive.files if name != "foldwise"}
-            layers = header["settings"].pop("layers")
-            settings = Settings(**header["settings"], layers=layers and tuple(layers))
+            settings = Settings(**header["settings"])
             return cls(settings, tuple(header["categories"]), weights, header["simulated"])
         except OSError as error:
             raise FoldwiseError(f"{path} cannot be read: {error.strerror}.") from error

@@ -8,11 +8,19 @@ from foldwise.forecasting.forecast_files import write_forecasts
 from foldwise.forecasting.log import EventLog, Part
 from foldwise.forecasting.metrics import Tally
 from foldwise.forecasting.model import Model
+from foldwise.forecasting.tables.id_types import IdTypes
 from foldwise.forecasting.training_plan import Cut
 
 
 def _score_part(
-    model: Model, crowd: Crowd, cut: Cut, end: int, new_users: bool, folder: Path | None, part: Part
+    model: Model,
+    crowd: Crowd,
+    cut: Cut,
+    end: int,
+    new_users: bool,
+    folder: Path | None,
+    id_types: IdTypes,
+    part: Part,
 ) -> Tally:
     events = part.load()
     moments = events.arrivals()
@@ -22,7 +30,7 @@ def _score_part(
     for number, (batch, probability) in enumerate(model.forecast(events, moments, crowd)):
         tally.count(probability, events.following(batch, model.window))
         if folder:
-            write_forecasts(folder, part.number, number, events, batch, probability)
+            write_forecasts(folder, id_types, part.number, number, events, batch, probability)
     return tally
 
 
@@ -32,7 +40,9 @@ def score(
     """From the cut on, where the window ends by `end`; the training users, or else those held out."""
     total = Tally.empty(len(log.categories))
     for tally in log.workers.map(
-        "Scoring", partial(_score_part, model, log.crowd, cut, end, new_users, folder), log.parts
+        "Scoring",
+        partial(_score_part, model, log.crowd, cut, end, new_users, folder, log.id_types),
+        log.parts,
     ):
         total.add(tally)
     return total

@@ -1,8 +1,11 @@
 """Which forecaster to train, and how. One set of defaults serves every table."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
 
-from foldwise.durations import DAY
+from foldwise.durations import DAY, as_seconds
 from foldwise.errors import FoldwiseError
 
 # Each model, with the settings that only it takes.
@@ -21,7 +24,10 @@ WIDEST_LAYER = 1024
 
 @dataclass(frozen=True)
 class Settings:
-    """Durations are seconds. None means the model's own default; for `markov`, the best k on validation."""
+    """Durations are kept as seconds, and may be given like "7d".
+
+    None means the model's own default; for `markov`, the best k on validation.
+    """
 
     model: str = "blend"
     window: float = 3.0 * DAY
@@ -35,6 +41,15 @@ class Settings:
     time_features: bool = True
 
     def __post_init__(self) -> None:
+        for name in ("window", "half_life"):
+            object.__setattr__(self, name, as_seconds(getattr(self, name)))
+        for name in ("seed", "k", "epochs"):
+            if (value := getattr(self, name)) is not None:
+                if not isinstance(value, Integral):
+                    raise FoldwiseError(f"--{name} must be a whole number, not {value!r}.")
+                object.__setattr__(self, name, int(value))  # NumPy's would not go into the model's file.
+        if self.layers is not None:
+            object.__setattr__(self, "layers", tuple(map(int, self.layers)))
         layers = (1,) if self.layers is None else self.layers
         demands = {
             f"The model must be one of {', '.join(MODELS)}.": self.model in MODELS,
@@ -51,3 +66,13 @@ class Settings:
         for demand, met in demands.items():
             if not met:
                 raise FoldwiseError(demand)
+
+
+def settings_of(given: Mapping[str, Any]) -> Settings:
+    """Refuses a setting that the chosen model would ignore."""
+    settings = Settings(**given)
+    for name in given:
+        takers = [model for model, takes in MODELS.items() if name in takes]
+        if takers and "model" in given and settings.model not in takers:
+            raise FoldwiseError(f"--{name.replace('_', '-')} is for --model {' or '.join(takers)}.")
+    return settings

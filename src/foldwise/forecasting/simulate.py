@@ -1,4 +1,4 @@
-"""An invented log of the size and shape of the paper's: subscriptions, monthly bills, and chains of mail."""
+"""An invented log like that of Zhang et al. (2017): subscriptions, monthly bills, and chains of mail."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -17,6 +17,7 @@ K_TO_TRY = range(1, 9)
 def train(log: EventLog, settings: Settings | None = None, cut: Cut | None = None) -> Model:
     """On the whole log, or on what lies before the cut."""
     settings, cut = settings or Settings(), cut or Cut(log.end + 1)
+    log.refuse_strays(cut.until)
     if settings.model == "markov" and settings.k is None:
         settings = replace(settings, k=_best_k(log, settings, cut))
     return _fit(log, TrainingPlan.of(log, settings, cut))

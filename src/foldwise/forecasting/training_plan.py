@@ -10,8 +10,9 @@ import polars as pl
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import SECOND_US, Array, Events, draw, microseconds
-from foldwise.forecasting.log import EventLog, Part, as_text
+from foldwise.forecasting.log import EventLog, Part
 from foldwise.forecasting.settings import Settings
+from foldwise.forecasting.tables.times import as_text
 
 # Salts keep the draws for different purposes independent.
 HELD_OUT, SAMPLED, JITTER = range(3)

@@ -4,42 +4,29 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from functools import reduce
-from io import BytesIO, TextIOWrapper
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from zoneinfo import available_timezones
 
 import click
 
 from foldwise.cli.options import Duration, scheduler_option
 from foldwise.errors import FoldwiseError
-from foldwise.forecasting.settings import MODELS, Settings
-from foldwise.forecasting.tables.layout import COLUMNS, Layout
+from foldwise.forecasting.settings import MODELS, Settings, settings_of
+from foldwise.forecasting.tables.layout import COLUMNS, STRAY_DATES, TIME_UNITS, Layout
+from foldwise.mail.printable import printable
 
 if TYPE_CHECKING:
     from foldwise.forecasting.log import EventLog
     from foldwise.progress import Report
 
 PATH = click.Path(path_type=Path)
+MOST_SHOWN = 5
 SEED = click.IntRange(0, 10**9)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
-
-
-def _zone(ctx: click.Context, param: click.Parameter, name: str) -> str:
-    if name != "UTC" and name not in available_timezones():
-        raise click.BadParameter(f"{name!r} is not a time zone; write it like Europe/Berlin.")
-    return name
-
-
-def _encoding(ctx: click.Context, param: click.Parameter, name: str) -> str:
-    try:
-        TextIOWrapper(BytesIO(), name)
-    except LookupError as error:
-        raise click.BadParameter(f"{name!r} is not an encoding; write it like cp1252 or utf-16.") from error
-    return name
 
 
 def _layers(ctx: click.Context, param: click.Parameter, text: str | None) -> tuple[int, ...] | None:
@@ -65,18 +52,23 @@ table_options = together(
         )
         for name in COLUMNS
     ),
-    click.option(
-        "--timezone", default="UTC", callback=_zone, show_default=True, help="For times that name none."
-    ),
+    click.option("--timezone", default="UTC", show_default=True, help="For times that name none."),
     click.option("--day-first/--month-first", default=None, help="How to read dates like 01/02/2024."),
     click.option(
         "--time-unit",
-        type=click.Choice(["s", "ms", "us", "ns", "spreadsheet"]),
+        type=click.Choice(TIME_UNITS),
         help="For times that are numbers.",
     ),
+    click.option("--encoding", default="utf-8", show_default=True, help="Of a text file."),
+    click.option("--one-user", is_flag=True, help="All rows are one person's, whatever the columns."),
     click.option(
-        "--encoding", default="utf-8", callback=_encoding, show_default=True, help="Of a text file."
+        "--stray-dates",
+        type=click.Choice(STRAY_DATES),
+        default="refuse",
+        show_default=True,
+        help="What to do with a few rows dated far from the rest.",
     ),
+    click.option("--exact-categories", is_flag=True, help="Keep Bills and bills apart."),
     scheduler_option,
     click.option("--work-dir", type=PATH, help="For working files; a cluster's workers must all see it."),
 )
@@ -107,12 +99,7 @@ def _given(kind: type, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def settings_from(options: dict[str, Any]) -> Settings:
-    given = _given(Settings, options)
-    for name in given:
-        takers = [model for model, takes in MODELS.items() if name in takes]
-        if takers and given.get("model", takers[0]) not in takers:
-            raise FoldwiseError(f"--{name.replace('_', '-')} is for --model {' or '.join(takers)}.")
-    return Settings(**given)
+    return settings_of(_given(Settings, options))
 
 
 def layout_from(options: dict[str, Any]) -> Layout:
@@ -130,7 +117,21 @@ def log_from(options: dict[str, Any], report: "Report", output: Path | None = No
         open_workers(options["scheduler"], report) as workers,
         open_log(options["events"], layout_from(options), workers, options["work_dir"]) as log,
     ):
+        for note in _notes_on(log):
+            click.echo(printable(note), err=True)
         yield log
+
+
+def _notes_on(log: "EventLog") -> Iterator[str]:
+    """Where the table was not taken as it stands."""
+    if log.one_user and not log.layout.one_user:
+        yield "The table has no user column, so it is read as one user's."
+    if log.dates.strays and log.layout.stray_dates == "drop":
+        yield f"Rows left out for their stray dates: {sum(each.events for each in log.dates.strays):,}."
+    if log.respelled:
+        some = ", ".join(f"{old!r} as {new!r}" for old, new in islice(log.respelled.items(), MOST_SHOWN))
+        more = " and more" if len(log.respelled) > MOST_SHOWN else ""
+        yield f"Read {some}{more}; --exact-categories keeps them apart."
 
 
 def label(simulated: bool) -> str:

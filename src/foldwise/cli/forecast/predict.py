@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from foldwise.cli.forecast.options import PATH, label, layout_from, log_from, table_options
+from foldwise.cli.forecast.options import PATH, label, log_from, table_options
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, progress, say
 from foldwise.durations import DAY
@@ -22,18 +22,14 @@ def command(model_file: Path, output: Path | None, at: str | None, as_json: bool
     """Forecast every user in EVENTS with a trained MODEL."""
     import polars as pl
 
-    from foldwise.forecasting.log import as_datetime
     from foldwise.forecasting.model import Model
     from foldwise.forecasting.prediction import predict
-    from foldwise.forecasting.tables.times import as_utc
+    from foldwise.forecasting.tables.times import as_datetime
 
     model = Model.load(model_file)
-    moment = None if at is None else as_utc(pl.Series([at]), layout_from(options)).item()
-    if at is not None and moment is None:
-        raise click.BadParameter(f"{at!r} is not a time; write it like 2024-03-31 14:05.", param_hint="--at")
     with progress() as report, log_from(options, report, output) as log:
         target = output or log.folder / "forecasts"
-        done = predict(log, model, target, moment and moment.timestamp())
+        done = predict(log, model, target, at)
         if not output and done.users * done.categories > MOST_PRINTED:
             raise FoldwiseError(f"{done.users:,} users' forecasts are too many to print. Give --output.")
         rows = None if output else pl.read_parquet(list(target.iterdir()), glob=False).drop("time")

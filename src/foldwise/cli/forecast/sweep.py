@@ -48,7 +48,7 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Run the paper's experiments on EVENTS, into one HTML page.
+    """Run the experiments of Zhang et al. (2017) on EVENTS, into one HTML page.
 
     They are: comparison, k, sizes, depth, dropout, window, time-features and curves.
     """

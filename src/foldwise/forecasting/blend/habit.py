@@ -1,4 +1,4 @@
-"""Logistic regression on the logarithms of the paces of the user and the crowd. It is too plain to overfit, and extrapolates."""
+"""Logistic regression on the logarithms of paces. It is too plain to overfit, and extrapolates."""
 
 import numpy as np
 

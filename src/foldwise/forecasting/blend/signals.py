@@ -30,7 +30,7 @@ class Signals:
 
     A cell's `column` is its category's place in the forecast, and `codes` gives each column's place in the
     model's vocabulary. `recent` holds the codes of each moment's latest events, and -1 before the first.
-    The crowd's signals are `crowd_all`, by moment, and `crowd_each`, by column and the moment's `hour` among them.
+    The crowd's signals are `crowd_all`, by moment, and `crowd_each`, by column and the moment's `hour`.
     """
 
     of_moment: Array

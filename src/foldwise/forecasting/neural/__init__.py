@@ -1,4 +1,4 @@
-"""The paper's two networks, on JAX. JAX uses a GPU where it finds one."""
+"""The two networks of Zhang et al. (2017), on JAX. JAX uses a GPU where it finds one."""
 
 from foldwise.extras import require
 

@@ -1,4 +1,4 @@
-"""Events as the networks read them (section 4.2 of the paper), and the targets of equation 4.4."""
+"""Events as the networks read them (Zhang et al. 2017, section 4.2), and the targets of equation 4.4."""
 
 from typing import NamedTuple
 

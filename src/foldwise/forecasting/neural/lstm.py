@@ -1,4 +1,4 @@
-"""`lstm`: the recurrent network of the paper's section 4.3.
+"""`lstm`: the recurrent network of Zhang et al. (2017), section 4.3.
 
 Users are laid end to end in rows, with the state blanked where one begins, so no step is spent on padding.
 Rows are read a chunk at a time: the state carries over, and the gradient stops there.
@@ -35,7 +35,7 @@ from foldwise.forecasting.streams import spread
 from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.progress import Report
 
-__all__ = ["fit", "forecaster", "gather"]
+__all__ = ["fit", "gather", "predictor"]
 
 LAYERS, DROPOUT = (64,), 0.1
 CHUNK = 32
@@ -44,7 +44,7 @@ WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}  # An eighth faster where th
 
 
 def initial(settings: Settings, categories: int, random: np.random.Generator) -> Parameters:
-    """As in the paper, an event is embedded as wide as the first layer, if that leaves its category room."""
+    """An event is embedded as wide as the first layer, if that leaves its category room."""
     layers = settings.layers or LAYERS
     widths = [max(layers[0], TIME_WIDTH + 4), *layers]
     parameters = ends(random, categories, widths[0], widths[-1], settings.time_features)

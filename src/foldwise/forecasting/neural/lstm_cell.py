@@ -1,4 +1,4 @@
-"""One LSTM layer over a chunk of steps: equations 4.6 to 4.11 of the paper, and their gradient.
+"""One LSTM layer over a chunk of steps: equations 4.6 to 4.11 of Zhang et al. (2017), and their gradient.
 
 The gradient is written out because the automatic one updates the weights' gradient at every step. Here the
 loop only carries errors back, and the weights' gradients are one large product afterwards.

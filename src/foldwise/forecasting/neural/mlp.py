@@ -1,4 +1,4 @@
-"""`mlp`: the multilayer perceptron of the paper's section 4.2, over the last k events."""
+"""`mlp`: the multilayer perceptron of Zhang et al. (2017), section 4.2, over the last k events."""
 
 from functools import partial
 from itertools import pairwise
@@ -27,9 +27,9 @@ from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.progress import Report
 
-__all__ = ["fit", "forecaster", "gather"]
+__all__ = ["fit", "gather", "predictor"]
 
-K, LAYERS = 10, (32, 256)  # The paper's best.
+K, LAYERS = 10, (32, 256)  # Their best.
 EVENT_WIDTH = 27
 
 

@@ -1,1 +1,1 @@
-"""The experiments of the paper's section 5.3, on any table."""
+"""The experiments of section 5.3 of Zhang et al. (2017), on any table."""

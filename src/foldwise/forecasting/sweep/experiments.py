@@ -16,7 +16,7 @@ from foldwise.progress import Report, quiet
 
 SPLITS = {"later time": False, "later time, new users": True}
 PAPER_FIGURES = ("mrr", "sr1", "sr2", "sr3")
-# The rows of the paper's tables 3 and 4.
+# The rows of tables 3 and 4 of Zhang et al. (2017).
 CONFIGURATIONS: dict[str, dict[str, Any]] = {
     "Markov chain (k = 1)": {"model": "markov", "k": 1},
     "Markov chain (best k)": {"model": "markov"},

@@ -1,4 +1,7 @@
-"""Each file format as batches of `row`, `user`, `time` and `category`, with the values as they stand."""
+"""Each file format as batches of `row`, `user`, `time` and `category`, with the values as they stand.
+
+The batches of a table that has no user column have none either.
+"""
 
 import csv
 import gzip
@@ -7,11 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import polars as pl
 
 from foldwise.errors import FoldwiseError
+from foldwise.forecasting.tables.id_types import IDS, typed
 from foldwise.forecasting.tables.layout import COLUMNS, Layout
 
 FORMATS = {
@@ -19,6 +23,7 @@ FORMATS = {
     **dict.fromkeys((".csv", ".tsv", ".txt"), "csv"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
 }
+FRAME = "The frame"
 SEPARATORS = ",;\t|"
 TITLE_LINES = 50
 BATCH_ROWS, BATCH_CHARACTERS = 200_000, 30_000_000
@@ -27,11 +32,22 @@ LONGEST_LINE = 1_000_000
 
 @dataclass(frozen=True)
 class Piece:
-    """A share of the reading: a text file, or some rows of a Parquet file. `rows` is a guess for text."""
+    """A share of the reading: a text file, or some rows of a Parquet file or a frame.
 
-    path: Path
+    `rows` is a guess for text.
+    """
+
+    source: Path | pl.DataFrame
     first: int
     rows: int
+
+    @property
+    def name(self) -> str:
+        return str(self.source) if isinstance(self.source, Path) else FRAME
+
+    @property
+    def format(self) -> str | None:
+        return format_of(self.source) if isinstance(self.source, Path) else None
 
 
 def format_of(path: Path) -> str | None:
@@ -39,34 +55,24 @@ def format_of(path: Path) -> str | None:
 
 
 def batches(piece: Piece, layout: Layout) -> Iterator[pl.DataFrame]:
-    if format_of(piece.path) == "parquet":
-        yield _parquet(piece, layout)
-        return
-    opener = gzip.open if piece.path.suffix.lower() == ".gz" else open
-    with opener(piece.path, "rt", encoding=layout.encoding) as file:
-        read = _csv if format_of(piece.path) == "csv" else _json_lines
-        yield from read(piece.path, _lines(piece.path, file), layout)
+    source = piece.source
+    if isinstance(source, pl.DataFrame):
+        yield _columns(source.lazy(), piece, layout)
+    elif piece.format == "parquet":
+        yield _columns(pl.scan_parquet(source, glob=False), piece, layout)
+    else:
+        opener = gzip.open if source.suffix.lower() == ".gz" else open
+        with opener(source, "rt", encoding=layout.encoding) as file:
+            read = _csv if piece.format == "csv" else _json_lines
+            yield from read(source, _lines(source, file), layout)
 
 
-def _places(path: Path, headings: Sequence[str], layout: Layout) -> list[int]:
-    found = layout.locate(headings)
-    for column, wanted, places in zip(COLUMNS, layout.headings, found, strict=True):
-        if len(places) > 1:
-            raise FoldwiseError(f"{path} has more than one column named {wanted!r}. Rename one.")
-        if not places:
-            present = ", ".join(repr(heading[:40]) for heading in headings[:20]) or "none"
-            raise FoldwiseError(
-                f"{path} has no column named {wanted!r}; its columns are {present}. "
-                f"Name the right one with --{column}-column."
-            )
-    return [places[0] for places in found]
-
-
-def _parquet(piece: Piece, layout: Layout) -> pl.DataFrame:
-    table = pl.scan_parquet(piece.path, glob=False)
-    places = _places(piece.path, table.collect_schema().names(), layout)
-    chosen = table.select(pl.nth(place).alias(name) for place, name in zip(places, COLUMNS, strict=True))
-    return chosen.slice(piece.first, piece.rows).with_row_index("row", piece.first + 1).collect()
+def _columns(table: pl.LazyFrame, piece: Piece, layout: Layout) -> pl.DataFrame:
+    """A frame's rows count from 0, as its library counts them, and a file's from 1."""
+    places = layout.places(piece.name, table.collect_schema().names())
+    chosen = table.select(pl.nth(place).alias(name) for name, place in places.items())
+    first = piece.first + isinstance(piece.source, Path)
+    return chosen.slice(piece.first, piece.rows).with_row_index("row", first).collect()
 
 
 def _lines(path: Path, file: TextIO) -> Iterator[str]:
@@ -91,7 +97,8 @@ def _csv(path: Path, lines: Iterator[str], layout: Layout) -> Iterator[pl.DataFr
     header, separator, headings = max(
         readings, key=lambda reading: (sum(map(bool, layout.locate([*set(reading[2])]))), len(reading[2]))
     )
-    user, time, category = _places(path, headings, layout)
+    places = layout.places(str(path), headings)
+    user, time, category = places.get("user", 0), places["time"], places["category"]
     width = len(headings)
     reader = csv.reader(chain(top[header:], lines), delimiter=separator, skipinitialspace=True, strict=True)
     rows, size, number = [], 0, header
@@ -107,13 +114,13 @@ def _csv(path: Path, lines: Iterator[str], layout: Layout) -> Iterator[pl.DataFr
             rows.append((number, cells[user], cells[time], cells[category]))
             size += len(cells[user]) + len(cells[time]) + len(cells[category])
             if len(rows) == BATCH_ROWS or size > BATCH_CHARACTERS:
-                yield _frame(rows, headings[time])
+                yield _frame(rows, headings[time]).select("row", *places)
                 rows, size = [], 0
     except csv.Error as error:
         raise FoldwiseError(
             f"{path}, row {number + 1}: a quotation mark is out of place ({error})."
         ) from error
-    yield _frame(rows, headings[time])
+    yield _frame(rows, headings[time]).select("row", *places)
 
 
 def _frame(rows: Sequence[tuple[int, str, str, str]], time_heading: str) -> pl.DataFrame:
@@ -130,17 +137,20 @@ def _json_lines(path: Path, lines: Iterator[str], layout: Layout) -> Iterator[pl
         first += len(batch)
         if frame.is_empty():
             continue
-        keys = _keys(path, *frame.row(0))
-        names = [keys[place] for place in _places(path, keys, layout)]
+        record = _record(path, *frame.row(0))
+        keys = list(record)
+        names = {column: keys[place] for column, place in layout.places(str(path), keys).items()}
         try:
-            records = frame["line"].str.json_decode(pl.Struct(dict.fromkeys(names, pl.String)))
+            records = frame["line"].str.json_decode(pl.Struct(dict.fromkeys(names.values(), pl.String)))
         except pl.exceptions.PolarsError:
             for row, line in frame.iter_rows():
-                _keys(path, row, line)
+                _record(path, row, line)
             raise
-        yield frame.select(
-            "row", **{column: records.struct[name] for column, name in zip(COLUMNS, names, strict=True)}
-        )
+        columns = {column: records.struct[name] for column, name in names.items()}
+        for column in columns.keys() & IDS:
+            if isinstance(record[names[column]], int):
+                columns[column] = typed(columns[column], pl.Int64())
+        yield frame.select("row", **columns)
 
 
 def _a_batch_of(lines: Iterator[str]) -> Iterator[str]:
@@ -152,11 +162,11 @@ def _a_batch_of(lines: Iterator[str]) -> Iterator[str]:
             return
 
 
-def _keys(path: Path, row: int, line: str) -> list[str]:
+def _record(path: Path, row: int, line: str) -> dict[str, Any]:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):
         raise FoldwiseError(f"{path}, row {row}: not a JSON object. JSON Lines has one object on each line.")
-    return list(record)
+    return record

@@ -1,8 +1,12 @@
 """Times as programs and spreadsheets write them. What cannot be read comes back as null."""
 
+from datetime import date, datetime, timedelta
+from numbers import Real
+
 import polars as pl
 
-from foldwise.forecasting.events import DAY_US, SECOND_US
+from foldwise.errors import FoldwiseError
+from foldwise.forecasting.events import DAY_US, SECOND_US, microseconds
 from foldwise.forecasting.tables.layout import Layout
 
 UTC = pl.Datetime("us", "UTC")
@@ -30,6 +34,24 @@ def as_utc(values: pl.Series, layout: Layout) -> pl.Series:
         times = _from_text(values.cast(pl.String).str.strip_chars(), layout)
     times = times.dt.convert_time_zone("UTC").cast(UTC)
     return times.set(~times.dt.year().is_between(*YEARS), None)
+
+
+def as_moment(time: float | str | date, layout: Layout) -> int:
+    """One time that a caller gave, in microseconds. A number is seconds since the epoch."""
+    if isinstance(time, Real) and abs(float(time)) < 1e10:
+        return microseconds(float(time))
+    moment: int | None = as_utc(pl.Series([str(time)]), layout).dt.epoch("us").item()
+    if moment is None:
+        raise FoldwiseError(f"{time!r} is not a time; write it like 2024-03-31 14:05.")
+    return moment
+
+
+def as_text(time: int) -> str:
+    return f"{as_datetime(time):%Y-%m-%d %H:%M} UTC"
+
+
+def as_datetime(time: int) -> datetime:
+    return datetime.fromisoformat("1970-01-01T00:00Z") + timedelta(microseconds=time)
 
 
 def _localise(times: pl.Series, layout: Layout) -> pl.Series:

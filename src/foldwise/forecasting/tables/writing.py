@@ -64,5 +64,7 @@ def write_table(table: pl.LazyFrame, path: Path) -> None:
         elif kind == "jsonl":
             as_text.sink_ndjson(draft)
         else:
-            inert = as_text.with_columns(pl.col("user", "category").str.replace(f"^({FORMULA})", "'$1"))
+            inert = as_text.with_columns(
+                pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String).str.replace(f"^({FORMULA})", "'$1")
+            )
             inert.sink_csv(draft, separator="\t" if path.suffix.lower() == ".tsv" else ",")
