@@ -24,7 +24,7 @@ IDLE_SECONDS = 30
 def measure(label: str, inbox: Path, *options: str) -> None:
     """New mail waits for it, so that it loads the sorter."""
     (inbox / "new" / f"{time.time_ns()}.bench").write_bytes(raw_message(label, at=time.time()))
-    with psutil.Popen([*FOLDWISE, "watch", *options], stdout=subprocess.DEVNULL) as watch:
+    with psutil.Popen([FOLDWISE, "watch", *options], stdout=subprocess.DEVNULL) as watch:
         try:
             time.sleep(ROUND_SECONDS + 5)
             wait_until(lambda: watch.cpu_percent(interval=3) < 5, seconds=300)
@@ -44,7 +44,7 @@ if __name__ == "__main__":
     work = parser.parse_args().work
     os.environ["FOLDWISE_HOME"] = str(work / "state")
     mail = write_maildir(work / "mail", MESSAGES, FOLDERS + 1)
-    subprocess.run([*FOLDWISE, "add", "bench", mail], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([FOLDWISE, "add", "bench", mail], check=True, stdout=subprocess.DEVNULL)
     monitored = ["--health-port", "0", "--notify", f"json://127.0.0.1:{free_port()}"]
     measure("alone", mail / "INBOX")
     measure("with health and notifications", mail / "INBOX", *monitored)

@@ -142,7 +142,7 @@ def test_secrets_travel_only_if_asked(backup, elsewhere, tmp_path):
 
     elsewhere()
     assert f"foldwise add home {location}" in foldwise("restore", backup)
-    assert "foldwise add" not in foldwise("restore", tmp_path / "all.zip", "--yes")
+    assert "stored unencrypted" in foldwise("restore", tmp_path / "all.zip", "--yes")
     with open_account("home") as restored:
         credentials = load_credentials(restored.directory)
         assert (credentials.secret, credentials.server) == ("hunter2", parse_location(location))

@@ -48,7 +48,10 @@ def home(tmp_path, monkeypatch):
 def test_the_unit_is_written_enabled_and_removed(home, private_home):
     unit, address = home / ".config/systemd/user/foldwise.service", private_home / "notifications/address"
     assert "not installed" in foldwise("service", "status", status=1)
+    unit.parent.mkdir(parents=True)
+    unit.write_text("My own")
     foldwise("service", "install", "--web", "--notify", "json://me:hunter2@localhost:1")
+    assert unit.with_suffix(".service.before").read_text() == "My own"
     assert "hunter2" not in unit.read_text()
     assert f'"--web" "--notify-file={address}"' in unit.read_text()
     assert address.stat().st_mode & 0o777 == 0o600
@@ -100,7 +103,7 @@ def test_the_agent_gives_watch_the_same_options(home, monkeypatch, account, priv
     monkeypatch.setenv("FOLDWISE_HEALTH_PORT", "9000")
     typed = ["--web", "--port=8025", "--public-url=https://mail.example", "--proxy=10.0.0.0/8", "home"]
     for _ in range(2):
-        foldwise("service", "install", *typed)
+        assert ".before" not in foldwise("service", "install", *typed)
     agent = plistlib.loads(Launchd().file.read_bytes())
     expected = watch.make_context("watch", typed).params
     monkeypatch.delenv("FOLDWISE_HEALTH_PORT")

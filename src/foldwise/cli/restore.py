@@ -45,5 +45,5 @@ def _tell(account: Restored) -> None:
         say(f"  Kept the record of {counted(account.later_filings, 'move')} made since the backup.")
     if account.former:
         say(f"  Its former state is a backup too, for 30 days: {account.former}")
-    if account.next_step:
-        say(f"  {account.next_step}")
+    for line in filter(None, (account.notice, account.next_step)):
+        say(f"  {line}")

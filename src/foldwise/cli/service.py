@@ -7,10 +7,11 @@ import click
 
 from foldwise.app.service import service_manager
 from foldwise.app.service.manager import watch_program
+from foldwise.app.watch.pushing import check_address, notifications_directory
 from foldwise.cli.daemon_options import WATCH, WatchOptions, options
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
-from foldwise.store.files import accounts_directory, make_private_directory, replace_durably
+from foldwise.store.files import make_private_directory, replace_durably
 
 NOT_INSTALLED = "The service is not installed."
 
@@ -25,8 +26,6 @@ def command() -> None:
 @click.option("--dry-run", is_flag=True, help="Only print the file that would be written.")
 def install(dry_run: bool, **given: Any) -> None:
     """Write the service, with these options of `watch`, and start it. Run it again to change them."""
-    from foldwise.app.watch.pushing import check_address
-
     chosen, manager = WatchOptions(**given), service_manager()
     if address := chosen.notify_address():
         check_address(address)
@@ -76,4 +75,4 @@ def remove() -> None:
 
 
 def _address_file() -> Path:
-    return accounts_directory().with_name("notifications") / "address"
+    return notifications_directory() / "address"

@@ -1,5 +1,6 @@
 """Who may ask the page for what, and what a browser may do with the answer."""
 
+import logging
 import time
 
 from starlette.applications import Starlette
@@ -66,7 +67,8 @@ class Guard:
         except Refusal as refusal:
             answer = self._page_of(refusal)
         except FoldwiseError as error:
-            answer = self._page_of(Refusal(str(error), 503))
+            logging.getLogger(__name__).warning(error)  # It names files, which is not for a stranger.
+            answer = self._page_of(Refusal("Foldwise cannot check who is signed in. Its log says why.", 503))
         await answer(scope, receive, send_guarded)
 
     def _check_origin(self, request: Request) -> None:

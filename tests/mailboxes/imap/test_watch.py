@@ -15,6 +15,7 @@ from foldwise.app.watch import all_accounts as watch
 from foldwise.app.watch import one_account as watcher
 from foldwise.mailboxes.imap import connection
 from foldwise.mailboxes.imap.credentials import Credentials, load_credentials, save_credentials
+from tests.support.daemon import foldwise
 from tests.support.mail import files_in, make_maildir, put, raw_message
 from tests.support.servers import save_login, wait_until
 
@@ -150,6 +151,21 @@ def test_a_revoked_grant_is_reported_once_and_signing_in_mends_it(home, oauth, s
     await_filed(home, 1)
     assert (caplog.text.count("revoked"), len(oauth.requests)) == (1, 2)
     assert not [token for token in oauth.issued if token in caplog.text]
+
+
+def test_a_restored_account_signs_in_on_another_machine_and_files_only_later_mail(
+    home, tmp_path, monkeypatch
+):
+    foldwise("backup", tmp_path / "saved.zip", "--secrets")
+    deliver(home, 1)
+    remove_account("home")
+    monkeypatch.setenv("FOLDWISE_HOME", str(tmp_path / "other"))
+    foldwise("restore", tmp_path / "saved.zip")
+    foldwise("sort")
+    deliver(home, 2)
+    foldwise("sort")
+    [stayed], [filed] = home.client.mail("INBOX"), home.client.mail("Bills")
+    assert (b"bill 1" in stayed.raw, b"bill 2" in filed.raw) == (True, True)
 
 
 def test_the_command_files_at_once_logs_no_mail_and_stops_on_sigterm(home):

@@ -13,7 +13,7 @@ from foldwise.app.backup.archive import Member, damaged, unpack
 from foldwise.app.backup.saving import back_up
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.imap.credentials import FILE_NAME as SIGN_IN
-from foldwise.mailboxes.imap.credentials import Credentials, save_credentials
+from foldwise.mailboxes.imap.credentials import Credentials, save_credentials, unencrypted_notice
 from foldwise.mailboxes.imap.location import Server, is_imap
 from foldwise.store import files
 from foldwise.store.copying import adopt_later_moves, write_side_copies
@@ -31,6 +31,7 @@ class Restored(NamedTuple):
     later_filings: int  # Made since the backup, and still known to be Foldwise's.
     former: Path | None  # A backup of the state that was replaced.
     next_step: str | None  # What the person must do before it can sync.
+    notice: str | None
 
 
 class _Unpacked(NamedTuple):
@@ -104,10 +105,9 @@ def _put_in_place(account: _Unpacked, existing: Profile | None, now: float) -> R
             (directory / f"{DATABASE}{suffix}").unlink(missing_ok=True)
         for file in (DATABASE, JOURNAL_COPY, SETTINGS_COPY):
             (folder / file).replace(directory / file)
-        if location == account.profile.location:
-            _restore_sign_in(account, directory)
+        notice = _restore_sign_in(account, directory) if location == account.profile.location else None
     former = directory / kept if kept == BEFORE_RESTORE else None
-    return Restored(name, location, later_filings, former, _next_step(name, location, directory))
+    return Restored(name, location, later_filings, former, _next_step(name, location, directory), notice)
 
 
 def _follow_mailbox(store: Store, existing: Profile) -> None:
@@ -133,13 +133,15 @@ def _keep_former(name: str, folder: Path, now: float) -> str | None:
     return BEFORE_RESTORE
 
 
-def _restore_sign_in(account: _Unpacked, directory: Path) -> None:
-    """One that is here already is the newer."""
-    if account.credentials and not (directory / SIGN_IN).exists():
-        if account.authority:
-            files.replace_durably(directory / AUTHORITY, account.authority)
-            account.credentials.ca_file = str(directory / AUTHORITY)
-        save_credentials(directory, account.credentials)
+def _restore_sign_in(account: _Unpacked, directory: Path) -> str | None:
+    """One that is here already is the newer. Gives what the person should know of where it is kept."""
+    if not account.credentials or (directory / SIGN_IN).exists():
+        return None
+    if account.authority:
+        files.replace_durably(directory / AUTHORITY, account.authority)
+        account.credentials.ca_file = str(directory / AUTHORITY)
+    save_credentials(directory, account.credentials)
+    return unencrypted_notice(account.credentials, directory)
 
 
 def _next_step(name: str, location: str, directory: Path) -> str | None:

@@ -6,7 +6,7 @@ import re
 import time
 from pathlib import Path
 
-from foldwise.app.service.manager import Declined, Manager, Program, ask
+from foldwise.app.service.manager import SIGNATURE, Declined, Manager, Program, ask
 
 LABEL = "local.foldwise"
 LOG = "Library/Logs/foldwise.log"
@@ -32,7 +32,7 @@ class Launchd(Manager):
             "StandardOutPath": str(Path.home() / LOG),
             "StandardErrorPath": str(Path.home() / LOG),
         }
-        return plistlib.dumps(agent).decode()
+        return f"{plistlib.dumps(agent).decode()}<!-- {SIGNATURE} -->\n"
 
     def _start(self) -> list[str]:
         self._stop()

@@ -14,6 +14,7 @@ from foldwise.store.files import accounts_directory, replace_durably, writing
 
 STARTING_SECONDS = 3.0  # A daemon that cannot start has ended by then.
 ANSWER_SECONDS = 60
+SIGNATURE = "Written by `foldwise service install`."
 
 
 class Program(NamedTuple):
@@ -42,12 +43,15 @@ class Manager(ABC):
 
     def install(self, program: Program) -> list[str]:
         """Also over an earlier one, which it restarts. Gives what the person should know."""
-        text = self.describe(program)
+        text, notices = self.describe(program), []
         with writing(self.file):
             self.file.parent.mkdir(parents=True, exist_ok=True)
+            if self.file.exists() and SIGNATURE not in self.file.read_text(errors="replace"):
+                kept = self.file.rename(f"{self.file}.before")
+                notices.append(f"The file that you had written there is now {kept}.")
         replace_durably(self.file, text)
         try:
-            notices = self._start()
+            notices += self._start()
         except FoldwiseError as error:
             raise FoldwiseError(f"Wrote {self.file}, but could not start it. {error}") from error
         time.sleep(STARTING_SECONDS)
@@ -73,7 +77,7 @@ class Manager(ABC):
 
     @abstractmethod
     def describe(self, program: Program) -> str:
-        """The text of `file`."""
+        """The text of `file`, with `SIGNATURE` in it."""
 
     @abstractmethod
     def _start(self) -> list[str]: ...

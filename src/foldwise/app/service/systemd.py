@@ -3,15 +3,15 @@
 import os
 from pathlib import Path
 
-from foldwise.app.service.manager import Declined, Manager, Program, ask
+from foldwise.app.service.manager import SIGNATURE, Declined, Manager, Program, ask
 from foldwise.errors import FoldwiseError
 
 UNIT = "foldwise.service"
-# Left out, since they would break ordinary set-ups: ProtectHome and ProtectSystem=strict (Maildirs that are
-# added later, password managers), RestrictSUIDSGID (a new folder copies its Maildir's setgid bit), and
-# whatever drops capabilities, which a user's manager may not do.
+# Left out: ProtectSystem, PrivateTmp and their like. For a user's unit they need a user namespace
+# (systemd.exec(5)), in which a new folder could not be given its Maildir's group. RestrictSUIDSGID would
+# keep it from getting the setgid bit, and MemoryDenyWriteExecute breaks password managers that run on Node.
 TEMPLATE = """\
-# Written by `foldwise service install`. Put your own changes in `systemctl --user edit foldwise`.
+# {signature} Put your own changes in `systemctl --user edit foldwise`.
 [Unit]
 Description=Foldwise mail sorter
 StartLimitIntervalSec=0
@@ -25,9 +25,6 @@ SyslogIdentifier=foldwise
 UMask=0077
 LimitCORE=0
 NoNewPrivileges=yes
-ProtectSystem=full
-ProtectKernelTunables=yes
-ProtectControlGroups=yes
 LockPersonality=yes
 RestrictNamespaces=yes
 RestrictRealtime=yes
@@ -52,7 +49,7 @@ class Systemd(Manager):
         # Variables are expanded in arguments alone (systemd.service(5), "Command lines").
         command = " ".join([executable, *(each.replace("$", "$$") for each in arguments)])
         lines = (f"Environment={_quoted(f'{name}={value}')}" for name, value in program.environment.items())
-        return TEMPLATE.format(command=command, environment="\n".join(lines))
+        return TEMPLATE.format(signature=SIGNATURE, command=command, environment="\n".join(lines))
 
     def _start(self) -> list[str]:
         try:

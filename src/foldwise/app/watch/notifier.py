@@ -4,18 +4,17 @@ import threading
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
-from pathlib import Path
 
 from foldwise.app.accounts import account_names, open_account
 from foldwise.app.health import STILL_LEARNING, find_problems
 from foldwise.app.watch.alerts import Alert, mail_alerts, trouble_alert
 from foldwise.app.watch.one_account import Stop, describe_failure, log
-from foldwise.app.watch.pushing import push
+from foldwise.app.watch.pushing import notifications_directory, push
 from foldwise.durations import DAY, HOUR, MINUTE
 from foldwise.errors import FoldwiseError
 from foldwise.mail.printable import printable
 from foldwise.mailboxes.imap.files import read_private, write_private
-from foldwise.store.files import accounts_directory, exclusive, make_private_directory
+from foldwise.store.files import exclusive, make_private_directory
 
 ROUND_SECONDS = 15.0
 TROUBLE_SECONDS = HOUR
@@ -24,10 +23,6 @@ SURVEY_SECONDS = 15 * MINUTE  # Or as soon as mail has come, or gone to Junk.
 RETRY_SECONDS = 5 * MINUTE
 REMEMBERED_SECONDS = 120 * DAY  # Longer than the outlook shows an alert.
 MOST_LINES = 10
-
-
-def notifications_directory() -> Path:
-    return accounts_directory().with_name("notifications")
 
 
 class Notifier:

@@ -6,12 +6,18 @@ Apprise loads the code of every service that it knows, which `watch` would other
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 from foldwise.errors import FoldwiseError
 from foldwise.extras import require
+from foldwise.store.files import accounts_directory
 
 PATIENCE = 60
 BAD_ADDRESS = 3  # An exit status.
+
+
+def notifications_directory() -> Path:
+    return accounts_directory().with_name("notifications")
 
 
 def check_address(address: str) -> None:
