@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from foldwise.errors import FoldwiseError
 
-FORECAST = ("lightgbm", "matplotlib", "numba", "polars")
+FORECAST = ("autograd", "lightgbm", "matplotlib", "numba", "polars", "scipy")
 MODULES = {
     "forecast": FORECAST,
     "neural": (*FORECAST, "jax", "optax"),
