@@ -14,7 +14,7 @@ from foldwise.app.demo.run import Demo, run_demo
 from foldwise.app.demo.story import CORRECTED
 from foldwise.app.outlook.json_form import as_json as outlook_json
 from foldwise.app.replay.scoring import summary
-from foldwise.app.sort import Sorted
+from foldwise.app.sort import Judged
 from foldwise.cli.options import json_option
 from foldwise.cli.outlook_view import print_outlook
 from foldwise.cli.output import print_json, print_table, progress, say
@@ -41,9 +41,10 @@ def command(directory: Path | None, as_json: bool) -> None:
         demo = run_demo(directory, time.time(), report)
     web = f"FOLDWISE_HOME={shlex.quote(str(directory / STATE))} {_own_command()} web"
     if as_json:
+        filed = sum(judged.verdict.filed for judged in demo.sorted)
         parts = {
             "tidy": {"moved": demo.tidied.moved, "stayed": sum(count for _, count in demo.plan.staying)},
-            "sort": {"filed": len(demo.sorted.filed), "left": len(demo.sorted.left)},
+            "sort": {"filed": filed, "left": len(demo.sorted) - filed},
             "replay": summary(demo.replayed),
             "outlook": outlook_json(demo.outlook),
         }
@@ -80,12 +81,14 @@ def _step(title: str) -> None:
     click.secho(f"== {title}", bold=True)
 
 
-def _print_sorted(result: Sorted) -> None:
-    counts = Counter(judged.verdict.folder for judged in result.filed)
+def _print_sorted(new: list[Judged]) -> None:
+    counts = Counter(judged.verdict.folder for judged in new if judged.verdict.filed)
     where = ", ".join(f"{count} to {folder}" for folder, count in counts.most_common())
-    say(f"Then Foldwise files {len(result.filed)} new messages ({where}), and leaves {len(result.left)}.")
-    filed = {judged.verdict.folder: judged for judged in result.filed}
-    left = {judged.verdict.reason: judged for judged in result.left}
+    say(
+        f"Then Foldwise files {counts.total()} new messages ({where}), and leaves {len(new) - counts.total()}."
+    )
+    filed = {judged.verdict.folder: judged for judged in new if judged.verdict.filed}
+    left = {judged.verdict.reason: judged for judged in new if not judged.verdict.filed}
     rows = (
         (brief(mail.subject, 36), verdict.folder if verdict.filed else "(stays)", verdict.why)
         for mail, verdict in [*filed.values(), *list(left.values())[:SHOWN]]

@@ -44,7 +44,8 @@ def test_urgent_mail_from_a_filed_sender_stays(tidied):
 def test_once_the_person_writes_to_a_sender_its_mail_stays(tidied):
     own = raw_message(sender="me@example.net", to="news@acme.example", at=tidied.now)
     tidied.person.put("Sent", own, read=True)
-    assert tidied.where(tidied.receive("newsletter")) == {"INBOX"}
+    assert tidied.where(raw := tidied.receive("newsletter")) == {"INBOX"}
+    assert "written to" in explain(tidied.account, tidied.mail(raw), tidied.now).why
 
 
 @pytest.mark.parametrize("folder", ["INBOX", "Reading"])

@@ -11,7 +11,7 @@ from foldwise.durations import DAY
 from foldwise.errors import FoldwiseError
 
 SEED = 7
-UNSORTED_DAYS = 5
+UNSORTED_DAYS = 14
 MARKER = ".foldwise-demo"
 MAIL, FILED, STATE = "mail", "filed", "state"
 

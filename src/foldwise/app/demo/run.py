@@ -10,7 +10,7 @@ from foldwise.app.demo.folder import FILED, MAIL, UNSORTED_DAYS, claim, demo_let
 from foldwise.app.demo.invented.writing import write_maildir
 from foldwise.app.outlook.account import account_outlook
 from foldwise.app.replay.run import Replayed, choose_learner, replay_source
-from foldwise.app.sort import Sorted, sort_inbox
+from foldwise.app.sort import Judged, sort_inbox
 from foldwise.app.sync import sync
 from foldwise.app.tidy.never_opened import Unopened, never_opened
 from foldwise.app.tidy.plan import Plan, make_plan
@@ -30,7 +30,7 @@ class Demo(NamedTuple):
     unopened: list[Unopened]
     tidied: Tidied
     by_hand: Counter[str]
-    sorted: Sorted
+    sorted: list[Judged]  # The new mail.
     replayed: Replayed
     outlook: Outlook
 
@@ -40,7 +40,7 @@ def run_demo(directory: Path, now: float, report: Report) -> Demo:
     claim(directory)
     mail, filed, then = directory / MAIL, directory / FILED, now - UNSORTED_DAYS * DAY
     letters = demo_letters(now)
-    old = [letter for letter in letters if letter.arrived < then]
+    old = [letter for letter in letters if letter.arrived <= then]
     story.let_it_pile_up(mail, old)
     with create_account(ACCOUNT, str(mail)) as account:
         sync(account, then, report)
@@ -48,9 +48,13 @@ def run_demo(directory: Path, now: float, report: Report) -> Demo:
         tidied = carry_out(account, plan.edits, then, report)
         by_hand = story.file_by_hand(mail, old)
         sync(account, then + 1, report)
-        story.deliver(mail, letters[len(old) :])
-        result = sort_inbox(account, now, report=report)
+        judged: dict[int, Judged] = {}
+        for day in range(UNSORTED_DAYS):
+            start, end = then + day * DAY, then + (day + 1) * DAY
+            story.deliver(mail, [letter for letter in letters if start < letter.arrived <= end])
+            result = sort_inbox(account, end, report=report)
+            judged |= {each.mail.id: each for each in result.filed + result.left}
         outlook = account_outlook(account, now)
     write_maildir(filed, letters)
     replayed = replay_source(open_source(str(filed)), choose_learner(), DAY, report)
-    return Demo(mail, filed, plan, unopened, tidied, by_hand, result, replayed, outlook)
+    return Demo(mail, filed, plan, unopened, tidied, by_hand, list(judged.values()), replayed, outlook)

@@ -85,9 +85,12 @@ def place(choices: Choices, sender: SenderMail, subject: str, classified: Classi
 
 
 def folder_by_kind(account: Account, mail: Mail) -> tuple[str, str] | None:
-    """The folder and why, if the person has tidied and that takes this mail. Changes nothing."""
+    """The folder and why, if the person has tidied and that takes such mail. Changes nothing.
+
+    The folder is LEAVE where they would expect a move and are owed the reason.
+    """
     choices, key = choices_of(account), sender_key(mail)
-    if not choices.filing or key in choices.kept or account.store.contacts.is_personal(mail):
+    if not choices.filing:
         return None
     sender = SenderMail(key, [*_others(account, key, mail), mail])
     classified = sender.kinds[-1]
@@ -97,9 +100,15 @@ def folder_by_kind(account: Account, mail: Mail) -> tuple[str, str] | None:
     # Where there is a mailbox, the verdict says that the folder has gone. At delivery most have never had it.
     if not account.profile.location and account.store.folders.role_of(placed.folder) != Role.OWN:
         return None
-    if placed.by_kind and is_paused(account, choices, classified.kind):
-        return None
-    return placed.folder, placed.why
+    if key in choices.kept:
+        because = "you chose to keep this sender's mail in the inbox"
+    elif account.store.contacts.is_personal(mail):
+        because = "it replies to you, or is from someone you have written to"
+    elif placed.by_kind and is_paused(account, choices, classified.kind):
+        because = "that has paused after your corrections"
+    else:
+        return placed.folder, placed.why
+    return LEAVE, f"Such mail goes to {placed.folder}, but {because}."
 
 
 def _others(account: Account, key: str, mail: Mail) -> list[Mail]:
