@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from foldwise.app.folders import set_mode
     from foldwise.app.rules import add_rule
     from foldwise.errors import FoldwiseError
+    from foldwise.forecasting.forecaster import Forecaster
     from foldwise.sorting.decision import LEAVE
     from foldwise.sorting.sorter import Sorter
 
@@ -28,11 +29,12 @@ _HOMES = {
     "app.folders": "set_mode",
     "app.rules": "add_rule",
     "errors": "FoldwiseError",
+    "forecasting.forecaster": "Forecaster",
     "sorting.decision": "LEAVE",
     "sorting.sorter": "Sorter",
 }
 __all__ = [
-    "LEAVE", "FoldwiseError", "Sorter", "account_outlook", "add_rule", "classify",
+    "LEAVE", "FoldwiseError", "Forecaster", "Sorter", "account_outlook", "add_rule", "classify",
     "classify_kind", "create_account", "extract_features", "open_account", "parse_message", "set_mode",
     "sort_inbox", "teach", "undo",
 ]  # fmt: skip

@@ -40,7 +40,7 @@ class Places:
 
     def flags_in(self, folder: int) -> dict[str, tuple[int, int]]:
         """Read and flagged, by key."""
-        rows = self._db.rows("SELECT key, read > 0, flagged FROM places WHERE folder = ?", folder)
+        rows = self._db.each_row("SELECT key, read > 0, flagged FROM places WHERE folder = ?", folder)
         return {key: (read, flagged) for key, read, flagged in rows}
 
     def identity_at(self, folder: int, key: str) -> str | None:

@@ -1,5 +1,8 @@
 """Finding what changed in a mailbox: its folders, their entries and their flags. Reads no new mail."""
 
+import marshal
+import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import inf
 from typing import NamedTuple
@@ -14,12 +17,29 @@ from foldwise.store.folders import StoredFolder
 from foldwise.store.places import Read
 
 FEWEST_MISSED = 20
+PAGE = 2000
 PATIENCE = DAY  # After this long, what is missing or cannot be listed is taken to stay so.
 
 
 class Scanned(NamedTuple):
     notices: list[str]
     complete: bool  # Otherwise a message that was not found may be in a folder that could not be listed.
+
+
+class _Listing:
+    """A folder's entries, packed: all are held until the mailbox is known not to have been emptied."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._count = len(entries)
+        pages = (entries[start : start + PAGE] for start in range(0, len(entries), PAGE))
+        self._pages = [zlib.compress(marshal.dumps(list(map(tuple, page))), 1) for page in pages]
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Entry]:
+        for page in self._pages:
+            yield from map(Entry._make, marshal.loads(zlib.decompress(page)))
 
 
 def scan(account: Account, now: float, report: Report) -> Scanned:
@@ -52,14 +72,14 @@ def scan(account: Account, now: float, report: Report) -> Scanned:
 
 def _list_changed(
     account: Account, folders: list[Folder], report: Report
-) -> tuple[dict[Folder, list[Entry]], dict[str, str]]:
+) -> tuple[dict[Folder, _Listing], dict[str, str]]:
     """The entries of those that may have changed, and why any could not be listed."""
     store, listings, refusals = account.store, {}, {}
     versions = {} if store.state.reread else {folder.name: folder.version for folder in store.folders.all()}
     stale = [each for each in folders if each.version is None or each.version != versions.get(each.name)]
     for done, folder in enumerate(stale, 1):
         try:
-            listings[folder] = account.mailbox.entries(folder.name)
+            listings[folder] = _Listing(account.mailbox.entries(folder.name))
         except FolderUnavailable as refusal:
             refusals[folder.name] = str(refusal)
         except FolderMissing:
@@ -69,7 +89,7 @@ def _list_changed(
 
 
 def _stop_if_emptied(
-    account: Account, present: list[Folder], listings: dict[Folder, list[Entry]], now: float
+    account: Account, present: list[Folder], listings: dict[Folder, _Listing], now: float
 ) -> None:
     """A mailbox that loses most of its mail at once is far likelier away, or being restored."""
     store = account.store
@@ -95,7 +115,7 @@ def _stop_if_emptied(
         )
 
 
-def _compare(account: Account, folder: StoredFolder, entries: list[Entry], version: str | None) -> None:
+def _compare(account: Account, folder: StoredFolder, entries: Iterable[Entry], version: str | None) -> None:
     store = account.store
     unmatched = store.places.flags_in(folder.id)
     new, reflagged, newly_read, unread = [], [], 0, 0
