@@ -136,7 +136,9 @@ def train_ranker(data: Path, mailboxes: list[str], seed: int = 0) -> Weights:
 
 def train_keeping(data: Path, mailboxes: list[str], seed: int = 0) -> Weights:
     return fit(
-        {name: keeping_cases(data, name, seed) for name in mailboxes if name != NEWSGROUPS}, KEEPING_DECAY, seed
+        {name: keeping_cases(data, name, seed) for name in mailboxes if name != NEWSGROUPS},
+        KEEPING_DECAY,
+        seed,
     )
 
 

@@ -1,8 +1,9 @@
 """Twelve simulated months through the real `sort`, beside replay: `python -m bench.sorting.year DATA`.
 
 The mail before those months is the account's history. Then `sort` runs every six hours. A day after a
-message arrives, the simulated person reads it and files it if it is still in the inbox. Of the mail that
-Foldwise filed they read a random half, and they correct only what they read.
+message arrives, the simulated person reads it and files it if it is still in the inbox, but for a
+random share that they let lie. Of the mail that Foldwise filed they read a random half, and they correct
+only what they read. Misfiles are the true ones, seen or not.
 """
 
 import argparse
@@ -18,7 +19,6 @@ from bench.sorting.train import held_out, using
 from foldwise.app.accounts import create_account
 from foldwise.app.demo.invented.year import invent_year
 from foldwise.app.sort import sort_inbox
-from foldwise.app.status import account_status
 from foldwise.mail.message import Message
 from foldwise.mail.parsing import parse_message
 from foldwise.mailboxes.protocol import Role
@@ -39,6 +39,11 @@ class Post(NamedTuple):
     message: Message
     raw: bytes
     folder: str  # Where the person wants it.
+    lies: bool = False  # They do not get round to filing it.
+
+    @property
+    def put_in(self) -> str:
+        return INBOX if self.lies else self.folder
 
 
 def real_mail(tree: Path) -> list[Post]:
@@ -58,7 +63,7 @@ def live(posts: list[Post], start: float, budget: float, seed: int, scratch: Pat
     wanted = {post.message.identity: post.folder for post in posts}
     coming = deque(post for post in posts if post.message.arrived >= start)
     for post in posts[: len(posts) - len(coming)]:
-        person.put(post.folder, post.raw, read=True)
+        person.put(post.put_in, post.raw, read=True)
     waiting: deque[Post] = deque()
     filed: dict[str, str] = {}
     with create_account("year", person.location, budget=budget) as account:
@@ -68,11 +73,11 @@ def live(posts: list[Post], start: float, budget: float, seed: int, scratch: Pat
                 filed[mail.identity] = verdict.folder
             now += TICK
             while waiting and waiting[0].message.arrived + DAY <= now:
-                message, raw, folder = waiting.popleft()
+                message, raw, folder, lies = waiting.popleft()
                 if message.identity not in filed or dice.random() < 0.5:
                     found_in = filed.get(message.identity, INBOX)
                     person.mark_read(found_in, raw)
-                    if found_in != folder:
+                    if found_in != folder and not (lies and found_in == INBOX):
                         person.move(found_in, raw, folder)
             while coming and coming[0].message.arrived <= now:
                 post = coming.popleft()
@@ -82,47 +87,54 @@ def live(posts: list[Post], start: float, budget: float, seed: int, scratch: Pat
                     person.put(INBOX, post.raw)
                     waiting.append(post)
         filed |= {mail.identity: verdict.folder for mail, verdict in sort_inbox(account, now).filed}
-        status = account_status(account)
-    print(f"  of its moves, sort saw {status.confirmed} confirmed and {status.corrected} corrected")
     return [folder == wanted[identity] for identity, folder in filed.items()]
 
 
 def replayed(posts: list[Post], start: float, budget: float) -> list[bool]:
-    examples = []
-    for message, _, folder in posts:
-        role = role_of(folder)
+    examples, wanted = [], {post.message.identity: post.folder for post in posts}
+    for post in posts:
+        role = role_of(post.put_in)
         if role is not Role.JUNK:
-            lesson = None if role is Role.SENT else (folder if role is Role.OWN else LEAVE,)
-            examples.append(Example(extract_features(message), lesson))
+            lesson = None if role is Role.SENT else (post.folder if role is Role.OWN else LEAVE,)
+            examples.append(Example(extract_features(post.message), lesson))
     return [
-        decision.guess in example.folders
+        decision.guess == wanted[example.features.identity]
         for example, decision in replay(Sorter(budget), examples, DAY)
         if decision.filed and example.features.arrived >= start
     ]
 
 
-def compare(name: str, posts: list[Post], budget: float, seed: int) -> None:
-    unique = {post.message.identity: post for post in posts}
-    posts = sorted(unique.values(), key=lambda post: post.message.arrived)
-    start = posts[-1].message.arrived - YEAR
-    count = sum(post.message.arrived >= start for post in posts)
-    print(f"{name}: {count} messages in twelve months, after {len(posts) - count}; budget {budget:.0%}")
-    with tempfile.TemporaryDirectory() as scratch:
-        results = {"sort": live(posts, start, budget, seed, Path(scratch))}
-    results["replay"] = replayed(posts, start, budget)
-    for way, moves in results.items():
-        wrong = moves.count(False)
-        print(f"  {way:6} filed {len(moves)}, misfiled {wrong} ({wrong / max(len(moves), 1):.2%})")
-    print(f"  sort files {len(results['sort']) / max(len(results['replay']), 1):.0%} of what replay files")
+def compare(name: str, years: list[list[Post]], budget: float, lying: float) -> None:
+    """One year for each seed."""
+    totals: dict[str, list[bool]] = {"sort": [], "replay": []}
+    for seed, mail in enumerate(years):
+        dice, unique = random.Random(f"lying {seed}"), {post.message.identity: post for post in mail}
+        posts = [
+            post._replace(lies=role_of(post.folder) is Role.OWN and dice.random() < lying)
+            for post in sorted(unique.values(), key=lambda post: post.message.arrived)
+        ]
+        start = posts[-1].message.arrived - YEAR
+        with tempfile.TemporaryDirectory() as scratch:
+            results = {"sort": live(posts, start, budget, seed, Path(scratch))}
+        results["replay"] = replayed(posts, start, budget)
+        show(f"{name}, seed {seed}", results)
+        totals = {way: totals[way] + moves for way, moves in results.items()}
+    show(f"{name}, pooled", totals)
 
 
-def main(data: Path, mailbox: str, budget: float, seed: int, shipped: bool) -> None:
-    compare("invented", invented_mail(seed), budget, seed)
-    if shipped:
-        compare(mailbox, real_mail(data / mailbox), budget, seed)
-        return
+def show(title: str, results: dict[str, list[bool]]) -> None:
+    counts = [
+        f"{way} filed {len(moves)}, misfiled {moves.count(False)} ({moves.count(False) / max(len(moves), 1):.2%})"
+        for way, moves in results.items()
+    ]
+    share = len(results["sort"]) / max(len(results["replay"]), 1)
+    print(f"{title}: {'; '.join(counts)}; sort files {share:.0%} of what replay files", flush=True)
+
+
+def main(data: Path, mailbox: str, budget: float, lying: float, seeds: int) -> None:
+    compare("invented", [invented_mail(seed) for seed in range(seeds)], budget, lying)
     with using(*held_out(data, mailbox)):
-        compare(mailbox, real_mail(data / mailbox), budget, seed)
+        compare(mailbox, [real_mail(data / mailbox)] * seeds, budget, lying)
 
 
 if __name__ == "__main__":
@@ -130,8 +142,6 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder that holds filed/, whole/ and the rest")
     parser.add_argument("--mailbox", default="filed/lokay-m")
     parser.add_argument("--budget", type=float, default=0.02)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument(
-        "--shipped", action="store_true", help="quicker: use the shipped ranker, which has seen the mailbox"
-    )
+    parser.add_argument("--lying", type=float, default=0.2, help="the share of mail that is never filed")
+    parser.add_argument("--seeds", type=int, default=5)
     main(**vars(parser.parse_args()))
