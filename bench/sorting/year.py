@@ -124,7 +124,8 @@ def compare(name: str, years: list[list[Post]], budget: float, lying: float) -> 
 
 def show(title: str, results: dict[str, list[bool]]) -> None:
     counts = [
-        f"{way} filed {len(moves)}, misfiled {moves.count(False)} ({moves.count(False) / max(len(moves), 1):.2%})"
+        f"{way} filed {len(moves)}, misfiled {moves.count(False)} "
+        f"({moves.count(False) / max(len(moves), 1):.2%})"
         for way, moves in results.items()
     ]
     share = len(results["sort"]) / max(len(results["replay"]), 1)

@@ -8,7 +8,7 @@ USUAL_BUDGET = 0.02
 WORST_RISK = 1.5  # as the record estimates it;
 STRANGER_RISK = 1.0  # as the ranker does, if the latest mail from its sender or list went elsewhere;
 SETTLED_RISK = 1.5  # as the ranker does, for a settled habit that the record has not yet earned;
-KEEPING_RISK = 3.0  # and of being mail that the person keeps in the inbox.
+KEEPING_RISK = 2.0  # and of being mail that the person keeps in the inbox.
 SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
 FOLDER_PROOF = 5  # Right guesses that a folder needs before mail is moved to it.
 

@@ -22,6 +22,7 @@ from foldwise.sorting.budget import (
 from foldwise.sorting.caution import Caution, caution_for
 from foldwise.sorting.constants import (
     EXCUSED,
+    GONE,
     LAIN,
     LEAST_CONFIDENCE,
     LEFT,
@@ -72,9 +73,13 @@ class GuessRecord:
     def guesses(self) -> Guesses:
         return self._guesses[: len(self._places)]
 
-    def find(self, message: int) -> Guess | None:
+    def folder_of(self, message: int) -> int:
         place = self._places.get(message)
-        return None if place is None else Guess._make(self._guesses.item(place)[: len(Guess._fields)])
+        return GONE if place is None else self._guesses.item(place)[2]
+
+    def sign_of(self, message: int) -> int:
+        place = self._places.get(message)
+        return SIGNS if place is None else int(self._guesses["sign"][place])
 
     def latest(self) -> Guesses:
         """Those whose outcome is known."""
@@ -101,9 +106,11 @@ class GuessRecord:
         return self._right.get(folder, 0) >= caution.folder_proof
 
     def enter(self, guess: Guess) -> None:
-        self.reopen(guess.message)
-        place = self._places.setdefault(guess.message, len(self._places))
-        self._guesses = grown(self._guesses, place + 1)
+        if (place := self._places.get(guess.message)) is None:
+            place = self._places[guess.message] = len(self._places)
+            self._guesses = grown(self._guesses, place + 1)
+        else:
+            self._set(place, OPEN, False)
         self._guesses[place] = *guess, OPEN, False
 
     def check(self, message: int, folders: list[int], *, excused: bool = False) -> None:

@@ -3,8 +3,8 @@
 import cython
 import numpy as np
 
-from foldwise.sorting.arrays import INT, Ints, Rows
-from foldwise.sorting.constants import DEPTH, GONE, GROUPS, LEFT, SIGNALS, SIGNS, UNIT
+from foldwise.sorting.arrays import INT, TOKEN, Ints, Rows
+from foldwise.sorting.constants import DEPTH, GONE, GROUPS, KEYS, LEFT, SIGNALS, SIGNS, UNIT
 from foldwise.sorting.features import Features
 from foldwise.sorting.lessons import Past
 from foldwise.sorting.signals import CHOICE, Choices
@@ -12,13 +12,15 @@ from foldwise.sorting.signals import CHOICE, Choices
 if not cython.compiled:
     from math import sqrt
 
-    from foldwise.sorting.arrays import clear, rows
-    from foldwise.sorting.index import is_known, latest, look_up
+    from foldwise.sorting.arrays import clear, rows, whole
+    from foldwise.sorting.index import count_tokens, is_known, latest, look_up
     from foldwise.sorting.lessons import live_lessons
     from foldwise.sorting.neighbours import tally_likeness
     from foldwise.sorting.signals import squash
 
 FAST, SLOW = 0.75, 0.97  # From one of a group's lessons to the one before.
+CLEAR = 0.7  # The least confidence in a folder at which the words are compared.
+ONE_SIDED = 12  # Lessons of a sender or list that were all filed, or none.
 
 
 def stream_sign(filed: Past, unfiled: Past, stream: int) -> int:
@@ -48,11 +50,18 @@ def find_keeping_signals(
     """
     if not 0 <= folder < filed.folder_count or len(fates) != 2 * SIGNS:
         raise IndexError(f"There is no folder {folder}, or no count for some sign.")
-    look_up(unfiled, features.tokens, lessons)
+    tokens, stream = features.tokens, whole(features.stream)
+    token = cython.cast("unsigned int*", rows(tokens, TOKEN))
     clear(unfiled.tally, unfiled.folder_count)
-    tally_likeness(unfiled, now)
+    # Comparing words costs more than all the rest, so it is left out where it would change nothing.
+    compares = (
+        count_tokens(tokens) > KEYS and confidence >= CLEAR and not _is_one_sided(filed, unfiled, stream)
+    )
+    if compares:
+        look_up(unfiled, tokens, lessons)
+        tally_likeness(unfiled, now)
     went, lay, fate = filed.tally[folder], unfiled.tally[LEFT], cython.cast("int*", rows(fates, INT))
-    sign = stream_sign(filed, unfiled, features.stream) + (1 if lay.vote > went.vote else 0)
+    sign = stream_sign(filed, unfiled, stream) + (1 if lay.vote > went.vote else 0)
     row, at = cython.declare(cython.double[SIGNALS]), 1
     seen = fate[2 * sign] + fate[2 * sign + 1]
     for value in (
@@ -64,6 +73,7 @@ def find_keeping_signals(
         lay.vote_this_week / (went.vote_this_week + lay.vote_this_week + 1e-4),
         squash(went.vote, 0.1),
         squash(lay.vote, 0.1),
+        compares,
         confidence,
         squash(1 - confidence, 0.02),
         features.listed,
@@ -79,9 +89,9 @@ def find_keeping_signals(
     for other in range(SIGNS):
         row[at] = (fate[2 * other + 1] + 0.3) / (fate[2 * other] + fate[2 * other + 1] + 1)
         at += 1
-    at = _group_signals(filed, unfiled, features.stream, row, at)
+    at = _group_signals(filed, unfiled, stream, row, at)
     for group in range(GROUPS):
-        at = _group_signals(filed, unfiled, unfiled.term[group].token, row, at)
+        at = _group_signals(filed, unfiled, token[group], row, at)
 
     choices = np.zeros(2, CHOICE)
     choice = cython.cast("Choice*", rows(choices, CHOICE))
@@ -89,6 +99,12 @@ def find_keeping_signals(
         choice[0].signals[column] = cython.cast(cython.short, row[column] * UNIT)
     choice[0].folder, choice[1].folder, choice[1].signals[0] = LEFT, GONE, UNIT
     return sign, choices
+
+
+def _is_one_sided(filed: Past, unfiled: Past, stream: int) -> bool:
+    lessons = cython.declare(cython.uint[DEPTH])
+    went, lay = latest(filed, stream, lessons), latest(unfiled, stream, lessons)
+    return went * lay == 0 and went + lay >= ONE_SIDED
 
 
 def _newest_first(past: Past, key: int, times: Rows, weights: Rows) -> int:

@@ -40,6 +40,9 @@ class Memory:
         """As the index counts them: with those that were replaced."""
         return len(self._messages) - self._retracted
 
+    def __contains__(self, message: int) -> bool:
+        return message in self._first_lesson
+
     def clock(self, now: float) -> float:
         return min(now, self._newest + LONGEST_SILENCE)
 

@@ -114,18 +114,18 @@ class Sorter:
         weight = (CORRECTION_WEIGHT if corrected else 1.0) if is_filed else WEIGHTS.get(teacher, 1.0)
         # A correction says what the person wants today, however old the message is.
         time = now if corrected else features.arrived
-        had_lain = unfiled.lesson_of(message) is not None
+        had_lain = message in unfiled
+        memory = filed if is_filed else unfiled
         self._release(message)
-        if (memory := filed if is_filed else unfiled).has_shelved(message, numbers, time, weight):
+        if memory.has_shelved(message, numbers, time, weight):
             filed.remove(message)
             unfiled.remove(message)
             memory.revive(message)
         else:
-            filed.shelve(message)
-            unfiled.shelve(message)
+            (unfiled if had_lain else filed).shelve(message)
             if is_filed:
-                if not corrected:
-                    self._guess_anew(message, features, now, had_lain=had_lain)
+                if not corrected and (had_lain or self._record.folder_of(message) == LEFT):
+                    self._guess_anew(message, features, now)
                 # The ranker serves all senders, so a correction of one must not move it.
                 self._learner.learn(message, features, numbers, time, weight, adapt=not corrected)
             else:
@@ -257,20 +257,17 @@ class Sorter:
         has_room = self._bursts.has_room(standing, features.arrived, caution.looseness)
         return Reason.SAFE if has_room else Reason.AT_STAKE
 
-    def _guess_anew(self, message: int, features: Features, now: float, *, had_lain: bool) -> None:
+    def _guess_anew(self, message: int, features: Features, now: float) -> None:
         """Mail that was thought to stay, or did, is now filed: a new habit, which its old guess never knew.
 
         A guess made just before the lesson is as fair a test, so such filing earns moves at once.
         """
-        earlier = self._record.find(message)
-        if not (had_lain or (earlier and earlier.folder == LEFT)):
-            return
         scores, workings = self._learner.score(features, now)
         folder, confidence = scores[0] if scores else (LEFT, 0.0)
         standing = standing_of(self._learner.memory.past, features, folder)
         self._learner.await_outcome(message, workings)
         self._record.enter(
-            Guess(message, confidence, folder, *standing[:3], sign=earlier.sign if earlier else SIGNS)
+            Guess(message, confidence, folder, *standing[:3], sign=self._record.sign_of(message))
         )
 
     def _release(self, message: int) -> None:
