@@ -18,7 +18,7 @@ from tests.support.mail import raw_message
 from tests.support.servers import free_port, wait_until
 
 MESSAGES, FOLDERS = 50_000, 100
-IDLE_SECONDS = 30
+IDLE_SECONDS = 15
 
 
 def measure(label: str, inbox: Path, *options: str) -> None:
@@ -33,7 +33,8 @@ def measure(label: str, inbox: Path, *options: str) -> None:
             idle = (sum(watch.cpu_times()[:2]) - start) / IDLE_SECONDS
             status = Path(f"/proc/{watch.pid}/status").read_text()
             peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
-            print(f"{label}: {peak:.0f} MB at its peak; {idle:.2%} of a core while idle", flush=True)
+            resident = watch.memory_info().rss / 2**20
+            print(f"{label}: {resident:.0f} MB, at its peak {peak:.0f} MB; {idle:.2%} of a core while idle")
         finally:
             watch.terminate()
 

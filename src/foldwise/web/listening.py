@@ -41,6 +41,7 @@ def answering(app: ASGIApp, listener: socket.socket, proxies: Sequence[str] = ()
         access_log=False,  # It would hold tokens, and what the person searched for.
         log_config=None,
         http="h11",  # Unlike httptools, it refuses headers beyond 64 KB.
+        loop="asyncio",  # uvloop would cost memory, and one person gains nothing by it.
         lifespan="off",
         ws="none",
         proxy_headers=bool(proxies),

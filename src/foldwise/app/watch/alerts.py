@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
-from foldwise.app.accounts import Account
+from foldwise.app.accounts import open_account
 from foldwise.app.outlook.account import account_outlook
+from foldwise.app.watch.child_process import run_in_child
+from foldwise.outlook.survey import Outlook
 
 
 class Alert(NamedTuple):
@@ -15,8 +17,17 @@ class Alert(NamedTuple):
     full: str
 
 
-def mail_alerts(account: Account, now: float) -> Iterator[Alert]:
-    outlook, name = account_outlook(account, now), account.name
+def mail_alerts(name: str, now: float) -> list[Alert]:
+    """A large mailbox's outlook takes about 20 MB, so a child works it out."""
+    return list(map(Alert._make, run_in_child(_survey, name, now)))
+
+
+def _survey(name: str, now: float) -> list[Alert]:
+    with open_account(name) as account:
+        return list(_alerts_of(account_outlook(account, now), name))
+
+
+def _alerts_of(outlook: Outlook, name: str) -> Iterator[Alert]:
     plain = f"In the account {name}. The Outlook page, or `foldwise outlook`, says which."
     for overdue in outlook.overdue:
         # A series' own code changes when its oldest mail is dropped.

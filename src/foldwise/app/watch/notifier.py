@@ -3,12 +3,12 @@
 import threading
 import time
 from collections import Counter, defaultdict
-from contextlib import suppress
 
 from foldwise.app.accounts import account_names, open_account
 from foldwise.app.health import STILL_LEARNING, find_problems
 from foldwise.app.watch.alerts import Alert, mail_alerts, trouble_alert
-from foldwise.app.watch.one_account import Stop, describe_failure, log
+from foldwise.app.watch.failures import describe_failure
+from foldwise.app.watch.one_account import Stop, log
 from foldwise.app.watch.pushing import notifications_directory, push
 from foldwise.durations import DAY, HOUR, MINUTE
 from foldwise.errors import FoldwiseError
@@ -93,15 +93,27 @@ class Notifier:
     def _mail_alerts(self, now: float) -> list[Alert]:
         alerts = []
         for name in self._names or account_names():
-            with suppress(FoldwiseError), open_account(name) as account:  # Its failure is a trouble alert.
-                messages, seen_at = account.store.messages, account.store.state.synced_at or now
-                edition = messages.count(), messages.count_kept(), seen_at // SURVEY_SECONDS
-                if name not in self._surveys or self._surveys[name][0] != edition:
-                    self._surveys[name] = edition, list(mail_alerts(account, now))
-                alerts += self._surveys[name][1]
+            try:
+                with open_account(name) as account:
+                    messages, seen_at = account.store.messages, account.store.state.synced_at or now
+                    edition = messages.count(), messages.count_kept(), seen_at // SURVEY_SECONDS
+            except FoldwiseError:
+                continue  # That is a trouble alert.
+            if name not in self._surveys or self._surveys[name][0] != edition:
+                self._surveys[name] = edition, _survey(name, now)
+            alerts += self._surveys[name][1]
         return alerts
 
     def _body(self, alerts: list[Alert]) -> str:
         lines = list(dict.fromkeys(printable(one.full if self._subjects else one.plain) for one in alerts))
         more = [f"And {len(lines) - MOST_LINES:,} more."] if len(lines) > MOST_LINES else []
         return "\n".join(lines[:MOST_LINES] + more)
+
+
+def _survey(name: str, now: float) -> list[Alert]:
+    """One account's failure holds up no other's news."""
+    try:
+        return mail_alerts(name, now)
+    except FoldwiseError as error:
+        log.info("%s: Cannot look for overdue mail. %s", name, error)
+        return []

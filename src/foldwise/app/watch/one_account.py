@@ -4,15 +4,13 @@ import logging
 import select
 import socket
 import time
-import traceback
 from collections.abc import Callable
-from pathlib import Path
 
 from foldwise.app.accounts import Account, account_exists, open_account
 from foldwise.app.digest.delivery import deliver_if_due
-from foldwise.app.out_of_memory import OUT_OF_MEMORY, is_out_of_memory
 from foldwise.app.sort import Sorted, sort_inbox
 from foldwise.app.status import record_trouble
+from foldwise.app.watch.failures import describe_failure
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.imap.errors import ConnectionLost, Refused, SignInFailed, Throttled
 from foldwise.mailboxes.imap.location import is_imap
@@ -160,13 +158,3 @@ def _summary(outcome: Sorted) -> list[str]:
     }
     line = ", ".join(f"{what} {count}" for what, count in counts.items() if count)
     return [*outcome.synced.notices, *filter(None, [line])]
-
-
-def describe_failure(error: Exception) -> str:
-    if is_out_of_memory(error):
-        return OUT_OF_MEMORY
-    if isinstance(error, FoldwiseError):
-        return str(error)
-    # A bug's own text may quote mail, so only its kind and place are given.
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"Foldwise failed with {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}."

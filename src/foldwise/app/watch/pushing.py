@@ -1,19 +1,11 @@
-"""Sending a notification through Apprise, in a process of its own.
+"""Sending a notification. Apprise loads the code of every service that it knows, so it runs in a child."""
 
-Apprise loads the code of every service that it knows, which `watch` would otherwise keep in memory for good.
-"""
-
-import json
-import subprocess
-import sys
 from pathlib import Path
 
+from foldwise.app.watch.child_process import run_in_child
 from foldwise.errors import FoldwiseError
 from foldwise.extras import require
 from foldwise.store.files import accounts_directory
-
-PATIENCE = 60
-BAD_ADDRESS = 3  # An exit status.
 
 
 def notifications_directory() -> Path:
@@ -22,41 +14,23 @@ def notifications_directory() -> Path:
 
 def check_address(address: str) -> None:
     require("notify", "A notification")
-    _run(address, None)
+    run_in_child(_send, address, "", "")
 
 
 def push(address: str, title: str, body: str) -> None:
-    _run(address, {"title": title, "body": body})
+    run_in_child(_send, address, title, body)
 
 
-def _run(address: str, message: dict[str, str] | None) -> None:
-    """The address may hold a secret, so it is in no command line and no error."""
-    command, task = [sys.executable, "-P", "-m", __name__], json.dumps([address, message])
-    try:
-        status = subprocess.run(
-            command, input=task, capture_output=True, text=True, timeout=PATIENCE
-        ).returncode
-    except subprocess.TimeoutExpired:
-        status = 1
-    if status == BAD_ADDRESS:
-        raise FoldwiseError(
-            "Apprise does not understand the address for notifications. Give one, like ntfys://HOST/TOPIC."
-        )
-    if status:
-        raise FoldwiseError("The notification was not sent: its service refused it, or cannot be reached.")
-
-
-def _main() -> int:
+def _send(address: str, title: str, body: str) -> None:
+    """Without a body it only checks the address. That may hold a secret, so no error quotes it."""
     import apprise
 
-    address, message = json.load(sys.stdin)
     services = apprise.Apprise()
     # With two, one that fails would have the other told again and again.
     if not services.add(address) or len(services) != 1:
-        return BAD_ADDRESS
+        raise FoldwiseError(
+            "Apprise does not understand the address for notifications. Give one, like ntfys://HOST/TOPIC."
+        )
     # As plain text, a subject is escaped for services that read HTML.
-    return 0 if not message or services.notify(**message, body_format=apprise.NotifyFormat.TEXT) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(_main())
+    if body and not services.notify(body, title, body_format=apprise.NotifyFormat.TEXT):
+        raise FoldwiseError("The notification was not sent: its service refused it, or cannot be reached.")
