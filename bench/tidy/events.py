@@ -5,21 +5,17 @@ and writes the events; then each model is backtested with its defaults.
 """
 
 import os
-import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import polars as pl
 
-from bench.forecasting.models import accuracy
 from bench.speed.commands import FOLDWISE, measure
 from foldwise.forecasting.settings import MODELS
 from foldwise.forecasting.tables.writing import write_table
 from tests.support.mail import put
-
-# Left out at each end. A backtest splits the time span in half, and a few messages are misdated by years.
-STRAYS = 0.001
 
 
 def write_maildirs(inboxes, users):
@@ -38,15 +34,13 @@ def main(inboxes, table, models):
         print(f"provider learn: {measure(FOLDWISE, *learn, runs=1)}")
         events = pl.read_parquet(scratch / "events")
         print(f"{len(events):,} events of {events['user'].n_unique()} people")
-        first, last = (events["time"].quantile(share) for share in (STRAYS, 1 - STRAYS))
-        events = events.filter(pl.col("time").is_between(first, last))
         write_table(events.lazy(), table)
-        print(f"{len(events):,} are kept, from {first:%Y-%m-%d} to {last:%Y-%m-%d}")
         for kind, count in events["category"].value_counts(sort=True).rows():
-            print(f"{kind:11}{count:7,}")
-        (scratch / "table").mkdir()
-        shutil.copy(table, scratch / "table")
-        accuracy(scratch / "table", models)
+            print(f"{kind:11}{count:7,}", flush=True)
+    for model in models:  # A few messages are misdated by years.
+        subprocess.run(
+            [FOLDWISE, "forecast", "backtest", table, "--stray-dates", "drop", "--model", model], check=True
+        )
 
 
 if __name__ == "__main__":
