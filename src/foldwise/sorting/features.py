@@ -41,7 +41,6 @@ AUTHOR = KEYS  # The people follow the keys, and the sender is the first.
 REPLY_MARKS = re.compile(r"(?:\s*(?:re|fwd?|aw|wg|sv|vs|tr|rv|res|enc|odp|回复|答复|转发)\s*[:：])+")
 DIGITS = re.compile(r"\d+")
 HEADER = struct.Struct("<16sd???H")
-_read_token = struct.Struct("<I").unpack_from
 
 
 class Features(NamedTuple):
@@ -58,8 +57,7 @@ class Features(NamedTuple):
         return np.frombuffer(self.packed_tokens, TOKEN)
 
     def key(self, which: int) -> int:
-        key: int = _read_token(self.packed_tokens, 4 * which)[0]
-        return key
+        return int.from_bytes(self.packed_tokens[4 * which : 4 * which + 4], "little")
 
     @property
     def stream(self) -> int:

@@ -5,12 +5,13 @@ from foldwise.sorting.constants import GONE, LEFT
 from foldwise.sorting.decision import Teacher
 from foldwise.sorting.features import Features
 from foldwise.sorting.groups import habit
-from foldwise.sorting.keeping_signals import find_keeping_signals, stream_sign
+from foldwise.sorting.keeping_signals import find_keeping_signals, stream_sign, times_kept
 from foldwise.sorting.memory import Memory, short_identity
 from foldwise.sorting.ranker import rank, shipped_weights
 
 # As so many messages that were read and not filed.
 WEIGHTS = {Teacher.IGNORED: 0.5, Teacher.KEPT: 3.0, Teacher.CORRECTED: 3.0}
+SAID_TWICE = 2  # Once may be about that one message.
 
 
 class Keeping:
@@ -38,7 +39,8 @@ class Keeping:
         finally:
             if own is not None:
                 past.homes[own] = LEFT
-        if own is not None and past.lessons["weight"][own] > 1:
+        is_kept = own is not None and past.lessons["weight"][own] > 1
+        if is_kept or times_kept(filed.past, past, features.stream) >= SAID_TWICE:
             return 1.0, sign
         return rank(self._weights, choices)[0][1], sign
 

@@ -12,6 +12,9 @@ cdef long ONE_SIDED
 
 cpdef long stream_sign(Past filed, Past unfiled, long stream)
 
+@cython.locals(has_filed=bint, kept=long)
+cpdef long times_kept(Past filed, Past unfiled, long stream)
+
 @cython.locals(value=double, sign=long, at=long, seen=long, compares=bint)
 cpdef find_keeping_signals(
     Past filed, Past unfiled, long lessons, features, long folder, double confidence, fates, double now

@@ -34,6 +34,17 @@ def stream_sign(filed: Past, unfiled: Past, stream: int) -> int:
     return 4 if is_known(unfiled, stream) else 2
 
 
+def times_kept(filed: Past, unfiled: Past, stream: int) -> int:
+    """How often the person has expressly kept this sender's or list's mail since they last filed some."""
+    times, weights = cython.declare(cython.double[DEPTH]), cython.declare(cython.float[DEPTH])
+    has_filed = _newest_first(filed, stream, times, weights) > 0
+    last_filed, kept = times[0], 0
+    for place in range(_newest_first(unfiled, stream, times, weights)):
+        if weights[place] > 1 and not (has_filed and times[place] < last_filed):
+            kept += 1
+    return kept
+
+
 def find_keeping_signals(
     filed: Past,
     unfiled: Past,
