@@ -94,7 +94,9 @@ def test_a_folder_that_cannot_be_listed_holds_up_no_other_and_hides_no_mail(life
     assert life.lesson(chat) == ("Travel",)
 
 
-@pytest.mark.parametrize("old", ["Bills 2025", "Archive/2025/Bills", "Bills/2025", "Archive/Bills"])
+@pytest.mark.parametrize(
+    "old", ["Bills 2025", "Archive/2025/Bills", "Bills/2025", "Archive/Bills", "Bills '25", "BillsOld"]
+)
 @pytest.mark.parametrize("sync_between", [False, True])
 def test_a_rollover_corrects_nothing_and_new_bills_go_to_bills(life, person, old, sync_between):
     add_rule(life.with_history().account, "subject", "reminder", "Bills")
@@ -154,6 +156,16 @@ def test_a_folder_that_the_inbox_was_swept_into_is_an_archive_whatever_its_name(
     assert lessons(life)["Box B"] == 98
 
 
+def test_topics_kept_by_year_and_names_that_only_sound_old_are_the_persons_own(life, person):
+    for age in range(2, 300):
+        year, at = 2024 + (age < 150), life.now - age * DAY
+        for kind, topic in (("bill", "Bills"), ("trip", "Trips")):
+            person.put(f"Archive/{year}/{topic}", letter(kind, at, sender=f"a@{kind}{age % 3}.example"))
+        person.put("Old Town" if age % 2 else "Town", letter("chat", at, sender=f"a@town{age % 2}.example"))
+    learned = life.add().account.model.sorter().records()
+    assert sorted(learned) == ["Archive/2025/Bills", "Archive/2025/Trips", "Old Town", "Town"]
+
+
 def restamp(person, target, at):
     for folder in person.folders():
         for raw, flags, _ in person.messages(folder):
@@ -168,7 +180,7 @@ def test_a_migration_that_stamps_all_mail_makes_none_of_it_new(me, person, tmp_p
     me.now -= 3 * DAY
     me.filed(), me.undo(), me.filed("trip")
     target = MaildirPerson(tmp_path / "new") if new_place else person
-    for _ in range(2):
+    for _ in range(4):
         restamp(person, target, me.now)
         person = target
     run("add", "me", target.root)
@@ -195,3 +207,9 @@ def test_a_clock_that_is_years_slow_moves_nothing(life, person):
     assert (result.filed, "clock" in result.obstacle) == ([], True)
     life.now += 999 * DAY
     assert (len(life.sort().filed), where(person, old["bill"])) == (1, ["INBOX"])
+
+
+def test_junk_from_the_future_does_not_cast_doubt_on_the_clock(life, person):
+    for _ in range(10):
+        person.put("Junk", letter("chat", life.now + 100 * DAY))
+    assert where(person, life.with_history().filed()) == ["Bills"]

@@ -62,6 +62,10 @@ def find_folder(account: Account, typed: str) -> str:
     return name
 
 
+def knows_folder(account: Account, typed: str) -> bool:
+    return any(comparable(folder.name) == comparable(typed) for folder in account.store.folders.all())
+
+
 def exact_name(account: Account, typed: str) -> str:
     from difflib import get_close_matches
 

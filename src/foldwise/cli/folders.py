@@ -1,7 +1,10 @@
+import time
+
 import click
 
 from foldwise.app.accounts import open_account, split_name
 from foldwise.app.folders import exact_name, find_folder, folder_records, set_mode, trays
+from foldwise.app.sync.new_folder import look_for_folder
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, say
 
@@ -23,6 +26,8 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     if len(words) > 2:
         raise click.UsageError(f"The account is {name}. Put a folder's name in quotes if it has a space.")
     with open_account(name) as account:
+        if words:
+            look_for_folder(account, words[0], time.time())
         folder = exact_name(account, words[0]) if words else None
         if folder and words[1:]:
             set_mode(account, folder, words[1])

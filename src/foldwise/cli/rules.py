@@ -1,7 +1,10 @@
+import time
+
 import click
 
 from foldwise.app.accounts import choose_name, open_account
 from foldwise.app.rules import add_rules, describe_rule, drop_rule, rule_trouble
+from foldwise.app.sync.new_folder import look_for_folder
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, say
 from foldwise.errors import FoldwiseError
@@ -39,6 +42,8 @@ def command(
             "A rule takes one of --sender, --list and --subject, and one of --to and --leave."
         )
     with open_account(choose_name(name)) as account:
+        if folder:
+            look_for_folder(account, folder, time.time())
         added = [new for field, typed in given for new in add_rules(account, field, typed, folder or LEAVE)]
         if drop is not None:
             drop_rule(account, drop)

@@ -22,9 +22,9 @@ def dmarc_result(head: str) -> str:
         text = _bare(decode_words(" ".join(text.split())) if text.startswith("=?") else text).lower()
         server = _server(text)
         ours = server if ours is None else ours
-        if not _same_site(server, ours):
-            continue
-        if results := _DMARC.findall(f";{text}"):
+        results = _DMARC.findall(f";{text}")
+        # No forger gains by claiming a failure, and a local filter may have signed above our server.
+        if "fail" in results or (results and _same_site(server, ours)):
             return next((word for word in ("fail", "pass") if word in results), "")
     return ""
 

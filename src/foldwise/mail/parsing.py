@@ -16,7 +16,7 @@ from foldwise.mail.parts import CONTENT_FIELDS
 
 __all__ = ["Unreadable", "earlier_identities", "identity_of", "parse_message", "text_for_reading"]
 
-MOST_ADDED_STAMPS = 3
+MOST_ADDED_STAMPS = 8
 
 _MACHINE_FIELDS = ("auto-submitted", "precedence", "list-unsubscribe", "feedback-id")
 _OTHER_FIELDS = ("sender", "references", "in-reply-to", "list-id", "authentication-results")
@@ -68,7 +68,7 @@ def identity_of(raw: bytes) -> str:
 
 
 def earlier_identities(raw: bytes) -> list[str]:
-    """Those that it had before its newest one, two or three Received stamps, which a migration may add."""
+    """Those that it had before each of its newest Received stamps, which a migration may add."""
     head, body = split_message(raw)
     fields = _FIELDS.first(head)
     older = [*_RECEIVED.every(head), ""][1 : 1 + MOST_ADDED_STAMPS]

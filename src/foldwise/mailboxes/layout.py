@@ -72,7 +72,8 @@ def _shows_separator(name: str, separator: str, names: frozenset[str], nested: b
         return True
     if nested or _DOMAIN.search(name):
         return False
-    return top in names or name.rpartition(separator)[0] in names or bare_words(top) in ROLE_NAMES
+    parent, _, last = name.rpartition(separator)
+    return top in names or parent in names or bare_words(top) in ROLE_NAMES or bare_words(last) in ROLE_NAMES
 
 
 def decoded_level(filename: str) -> str:

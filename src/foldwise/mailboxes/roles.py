@@ -53,7 +53,9 @@ def role_of(name: str) -> Role:
         return Role.ARCHIVE
     if (role := _named_role(levels[0])) not in (Role.OWN, Role.INBOX):
         return role
-    deeper = (_named_role(level) for level in levels[1:] if bare_words(level) not in _EVERYDAY_WORDS)
+    # Dots count too, in case the source's separator was not recognised.
+    pieces = [*levels[1:], *(piece for level in levels if "." in level for piece in level.split("."))]
+    deeper = (_named_role(piece) for piece in pieces if bare_words(piece) not in _EVERYDAY_WORDS)
     return next((role for role in deeper if role in _DISCARDING), Role.OWN)
 
 
@@ -99,5 +101,10 @@ def _told_by_neighbours(names: Collection[str]) -> dict[str, Role]:
     }
     if Role.ALL in map(role_of, names):  # Gmail's, which a sync tool has taken out of [Gmail].
         told |= {name: Role.VIEW for name in names if bare_words(name) in MARK_WORDS}
-    months = [name for name in names if bare_words(name) in MONTHS]
+    months = [name for name in names if _is_month(bare_words(name))]
     return told | dict.fromkeys(months if len(months) >= FEWEST_MONTHS else [], Role.ARCHIVE)
+
+
+def _is_month(words: str) -> bool:
+    """Or a quarter, and perhaps with its year in two digits."""
+    return (word := re.sub(r" ?\d\d$", "", words)) in MONTHS or word in ("q1", "q2", "q3", "q4")

@@ -12,9 +12,8 @@ from foldwise.mailboxes.protocol import Role
 Sample = list[os.DirEntry[str]]  # Some of a folder's files.
 
 MOST = 0.75  # Not all: since the search, some of what it found may have been deleted.
-_MAIRIX = re.compile(
-    r"\d+\.\d+\.mairix\b"
-)  # Its name for a link of either kind, and for a copy from an mbox.
+# Its name for a link of either kind, and for a copy from an mbox.
+_MAIRIX = re.compile(r"\d+\.\d+\.mairix\b")
 
 
 def find_views(
@@ -22,6 +21,9 @@ def find_views(
 ) -> set[str]:
     names = [name for name in paths if roles[name] is not Role.INBOX]
     views = {name for name in names if holds_results(samples[name])}
+    files = [item for sample in samples.values() for item in sample]
+    if all(item.is_symlink() and not _MAIRIX.match(item.name) for item in files):
+        return set()  # All the mail is kept elsewhere, as git-annex keeps it.
     # Dovecot copies mail by hard links, into folders that it then keeps.
     suspects = {
         name

@@ -152,10 +152,12 @@ class Messages:
         """In the order in which they taught."""
         return self.select("WHERE teacher = ? ORDER BY taught_at", teacher)
 
-    def domain_has_passed_dmarc(self, mail: Mail) -> bool:
-        domain = f"@{mail.sender.rpartition('@')[2]}"
-        sql = "SELECT 1 FROM messages WHERE dmarc = 'pass' AND substr(sender, -length(?1)) = ?1 LIMIT 1"
-        return bool(self._db.value(sql, domain))
+    def has_passed_dmarc(self, domain: str) -> bool:
+        """Any mail from there, or from a subdomain."""
+        ending = "substr(sender, -length(?1) - 1) IN ('@' || ?1, '.' || ?1)"
+        return bool(
+            self._db.value(f"SELECT 1 FROM messages WHERE dmarc = 'pass' AND {ending} LIMIT 1", domain)
+        )
 
     def dmarc_of_filed(self, mail: Mail, limit: int) -> list[str]:
         """Of the latest mail from its list, or else its sender, that the person has in their folders."""
@@ -185,15 +187,15 @@ class Messages:
             counts.update(dict.fromkeys(unpack_names(lesson) or (), count))
         return counts
 
-    def count(self, since: float = -inf) -> int:
-        count: int = self._db.value("SELECT count(*) FROM messages WHERE arrived >= ?", since)
+    def count(self) -> int:
+        count: int = self._db.value("SELECT count(*) FROM messages")
         return count
 
-    def count_kept(self) -> int:
+    def count_kept(self, since: float = -inf) -> int:
         """Of those that were in the mailbox when last seen, and not on their way out."""
-        count: int = self._db.value(
-            "SELECT count(*) FROM messages WHERE NOT gone AND role NOT IN ('trash', 'junk')"
-        )
+        recent = "arrived >= ?" if since > -inf else "+arrived >= ?"  # The index pays only for a few.
+        sql = f"SELECT count(*) FROM messages WHERE {recent} AND NOT gone AND role NOT IN ('trash', 'junk')"
+        count: int = self._db.value(sql, since)
         return count
 
     def count_folders(self) -> int:

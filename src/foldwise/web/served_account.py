@@ -67,9 +67,9 @@ class ServedAccount:
         self._asked = False
         self._changed_at = self._tried_at = self._locked_out_at = self._looked_at = 0.0
         self._closed = threading.Event()
-        self.reader.submit(lambda account: account.model.sorter())
-        self.outlook.renew()
-        if not watched:
+        if not watched:  # Beside `watch`, the page takes its memory only once someone opens it.
+            self.reader.submit(lambda account: account.model.sorter())
+            self.outlook.renew()
             threading.Thread(target=self._keep_in_sync, daemon=True).start()
 
     @property

@@ -1,10 +1,12 @@
 """Folders that hold one topic period by period, as Bills 2025 and Bills do. One of them is current."""
 
+import re
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from foldwise.durations import DAY
+from foldwise.mailboxes.folder_words import ARCHIVE_WORDS, FILLER_WORDS, bare_words
 from foldwise.mailboxes.periods import period_of, without_dates
 from foldwise.mailboxes.roles import comparable
 
@@ -30,6 +32,8 @@ def find_successors(newest: Mapping[str, float | None], now: float) -> dict[str,
     plain = {topic_of(name) for name in newest if without_dates(name) == name}
     families = defaultdict(list)
     for name in newest:
+        if _may_be_a_name(name):
+            continue
         topic = topic_of(name)
         # Money/Bills may be put away as Archive/2025/Bills.
         nested = [] if topic in plain else [each for each in plain if each.endswith(f"/{topic}")]
@@ -40,6 +44,33 @@ def find_successors(newest: Mapping[str, float | None], now: float) -> dict[str,
             current = _current(family, newest, now)
             successors |= {name: current for name in family if name != current}
     return successors
+
+
+def find_rolled_over(empty: Collection[str], holding: Collection[str]) -> dict[str, str]:
+    """For a folder named as an empty one is, but for words that may say when, the empty one.
+
+    >>> find_rolled_over(["Bills", "Flat"], ["Bills '26", "Old Bills", "Flat/12", "Flat hunt"])
+    {"Bills '26": 'Bills', 'Old Bills': 'Bills'}
+    """
+    by_words = {_telling_words(name): name for name in empty if _telling_words(name) == _words(name)}
+    found = {old: by_words.get(_telling_words(old)) for old in holding}
+    return {old: new for old, new in found.items() if new and not old.startswith(f"{new}/")}
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(bare_words(re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name)).split())
+
+
+def _telling_words(name: str) -> tuple[str, ...]:
+    return tuple(
+        word for word in _words(name) if not (word.isdigit() or word in ARCHIVE_WORDS or word in FILLER_WORDS)
+    )
+
+
+def _may_be_a_name(name: str) -> bool:
+    """Old Town need not be Town's past. Only a date or an archive above it tells for sure."""
+    topic = without_dates(name)
+    return topic != name and period_of(name) is None and topic.count("/") == name.count("/")
 
 
 def _current(family: list[str], newest: Mapping[str, float | None], now: float) -> str:

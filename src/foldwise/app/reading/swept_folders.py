@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from itertools import combinations
 from typing import NamedTuple
 
+from foldwise.app.reading.successors import same_topic
 from foldwise.durations import DAY
+from foldwise.mailboxes.periods import without_dates
 
 FEWEST_MESSAGES = 50
 FEWEST_SOURCES = 3
 LARGEST_SOURCE = 0.7  # A folder with more from one sender, list or firm is about them.
 SHORTEST_SPAN = 30 * DAY
-NEARLY_ALL = 0.9
+NEARLY_ALL, ABOUT_HALF = 0.9, 0.45  # Of all the mail that came during a folder's span.
 STRAYS = 50  # One message in this many, at each end, does not count towards a folder's span.
 
 
@@ -33,18 +35,25 @@ def find_swept(received: Iterable[tuple[float, str, str]]) -> set[str]:
         name: _contents(held) for name, held in by_folder.items() if name and len(held) >= FEWEST_MESSAGES
     }
     lasting = {name: each for name, each in folders.items() if each.end - each.start >= SHORTEST_SPAN}
-    swept = set()
+    shares = {}
     for name, each in lasting.items():
         meanwhile = bisect_right(times, each.end) - bisect_left(times, each.start)
-        inside = sum(each.start <= arrived <= each.end for arrived, _ in by_folder[name])
-        if _is_mixed(each.streams) and inside >= NEARLY_ALL * meanwhile:
-            swept.add(name)
+        shares[name] = sum(each.start <= arrived <= each.end for arrived, _ in by_folder[name]) / meanwhile
+    swept = {name for name, each in lasting.items() if shares[name] >= NEARLY_ALL and _is_mixed(each.streams)}
     # Beside folders for topics, a sweep takes only the rest, and the same firms' mail goes on in the next.
-    mixed = {name: each for name, each in lasting.items() if _is_mixed(each.domains)}
-    for (name, one), (other_name, other) in combinations(mixed.items(), 2):
-        if (one.end < other.start or other.end < one.start) and _share_senders(one, other):
+    large = {
+        name: each for name, each in lasting.items() if shares[name] >= ABOUT_HALF and _is_mixed(each.domains)
+    }
+    for (name, one), (other_name, other) in combinations(large.items(), 2):
+        in_turn = one.end < other.start or other.end < one.start
+        if in_turn and _share_senders(one, other) and not same_topic(name, (other_name,)):
             swept |= {name, other_name}
-    return swept
+    # Last year's Bills are about bills, even if nothing else was kept.
+    return {
+        name
+        for name in swept
+        if not any(without_dates(other) == other and same_topic(name, (other,)) for other in by_folder)
+    }
 
 
 def _contents(held: list[tuple[float, str]]) -> _Contents:

@@ -47,21 +47,23 @@ def sync(
         )
         read, unreadable = fetch_awaited(account, most, report, fork=fork)
         reconcile(account, now, mend=mend, complete_scan=complete_scan)
-        if read >= LARGE_IMPORT:
+        reorganised = find_reorganised(account)
+        if read >= LARGE_IMPORT or reorganised:
             state.surveyed_at = 0
         notices += survey_folders(account, now)
-        _note_obstacle(account, now)
+        obstacle = account.mailbox.obstacle()
         with teaching(account, now, last_looked) as lessons:
-            lessons.reorganised.update(find_reorganised(account))
+            lessons.reorganised.update(reorganised)
             _review(account, lessons, report, complete_scan)
             if lessons.found_filed:
                 state.imported += lessons.found_filed
             imported = lessons.found_filed and mostly_imported(account, state.imported)
-            if last_looked is None or lessons.reorganised or imported:
+            if last_looked is None or reorganised or imported:
                 state.relearn = True
             if state.restored:  # The person may have taken back moves that the backup knows nothing of.
                 account.store.messages.pin_inbox()
                 state.restored = False
+            _note_obstacle(account, obstacle, now)
             state.synced_at = now
             state.trouble = None
         account.model.relearn_if_due(report)
@@ -90,12 +92,11 @@ def _review(account: Account, lessons: Lessons, report: Report, complete_scan: b
             report("Looking at what changed", done, len(changed))
 
 
-def _note_obstacle(account: Account, now: float) -> None:
+def _note_obstacle(account: Account, obstacle: str | None, now: float) -> None:
     store = account.store
-    obstacle = account.mailbox.obstacle()
     # By a slow clock, old mail would pass for new.
-    ahead = store.messages.count(since=now + WEEK)
-    if ahead >= FEWEST_AHEAD and ahead >= SHARE_AHEAD * store.messages.count():
+    ahead = store.messages.count_kept(since=now + WEEK)
+    if ahead >= FEWEST_AHEAD and ahead >= SHARE_AHEAD * store.messages.count_kept():
         obstacle = obstacle or "Much of the mail is dated later than this computer's clock. Set the clock."
     if obstacle != store.state.obstacle:
         with store.db.transaction():

@@ -1,8 +1,10 @@
 """Which of the person's folders new mail may go to: no sweep of the inbox, and none of a past period."""
 
+from math import inf
+
 from foldwise.app.accounts import Account
 from foldwise.app.folders import change_role, hand_over
-from foldwise.app.reading.successors import find_successors
+from foldwise.app.reading.successors import OUTLIVED, find_rolled_over, find_successors
 from foldwise.app.reading.swept_folders import find_swept
 from foldwise.durations import DAY
 from foldwise.mailboxes.protocol import Role
@@ -54,6 +56,19 @@ def _follow_periods(account: Account, now: float) -> list[str]:
         name: at for name, at in store.folders.newest_arrivals().items() if not profile.is_tray((name,))
     }
     before, successors = store.state.successors, find_successors(newest, now)
+    sizes = store.places.count_by_folder()
+    empty = {
+        folder.name for folder in store.folders.all() if folder.name in newest and folder.id not in sizes
+    }
+    # What a rollover showed holds on once the new folder has mail, unless the old one proves to be in use.
+    for old, new in (before | find_rolled_over(empty, newest.keys() - empty)).items():
+        undecided = {old, new}.isdisjoint(successors) and old not in successors.values()
+        if (
+            undecided
+            and {old, new} <= newest.keys()
+            and (newest[old] or 0) <= (newest[new] or inf) + OUTLIVED
+        ):
+            successors[old] = new
     if successors == before:
         return []
     store.state.successors, store.state.relearn = successors, True

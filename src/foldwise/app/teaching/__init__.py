@@ -75,7 +75,7 @@ class Lessons:
         """It was deleted for good, or went where Foldwise cannot see."""
         if not mail.gone:
             self._moves.discard(mail, read=mail.read)
-            mail.gone, mail.gone_at, mail.due = True, self._now, None
+            mail.gone, mail.gone_at, mail.due = True, self._last_looked, None
             self._store.messages.save(mail)
 
     def filed(self, mail: Mail, move: Move) -> None:

@@ -49,16 +49,19 @@ class PersonsMoves:
             elif folders != (filing.target,) or filing.outcome is Outcome.CORRECTED:
                 self._book.teach(mail, folders, Teacher.CHOSEN)
                 self._store.journal.judge(filing, Outcome.CONFIRMED, folders)
-        elif same_topic(mail.home, folders):  # Nothing changes but the period.
+        elif self._same_topic(mail.home, folders):  # Nothing changes but the period.
             if mail.lesson and mail.teacher:
                 self._book.teach(mail, folders, Teacher(mail.teacher))
-        elif same_topic(filing.target, folders):
+        elif self._same_topic(filing.target, folders):
             self._book.reopen(mail, filing)
         elif self._is_reorganised(mail, filing, folders):
             self._book.forget(mail)
             self._book.teach(mail, folders, Teacher.CHOSEN)
         else:
             self._book.correct(mail, filing, folders)
+
+    def _same_topic(self, folder: str, others: tuple[str, ...]) -> bool:
+        return same_topic(folder, others) or set(map(self._store.state.successors.get, others)) == {folder}
 
     def _is_reorganised(self, mail: Mail, filing: Move, folders: tuple[str, ...]) -> bool:
         """To move mail wholesale, or to empty a folder and delete it, is no verdict on a guess."""
