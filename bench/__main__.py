@@ -17,6 +17,7 @@ def benchmarks(data: Path, work: Path, torch: str | None) -> list[list[object]]:
         ["tidy.heap"],
         ["speed.renaming"],
         ["outlook.speed"],
+        ["speed.watch", work / "watch"],
         ["speed.web", work / "web"],
         ["provider.daemon", work / "provider", *mailboxes],
         ["provider.growth", *mailboxes],
