@@ -51,7 +51,7 @@ def checked_life(life, person):
 
 @pytest.mark.parametrize(
     ("sender", "header"),
-    [(BILLER, ""), ("other@mail.water.example", ""), (BILLER, "List-Id: <made.up.example>\n")],
+    [(BILLER, ""), ("other@mail.water.example", ""), (BILLER, "List-Id: <club.example>\n")],
 )
 def test_a_forgery_stays_even_under_a_rule(checked_life, person, sender, header):
     life = checked_life

@@ -13,7 +13,7 @@ from foldwise.mailboxes.protocol import FolderUnavailable, MailboxError
 from foldwise.store.profile import Mode
 from tests.support.commands import ask, run
 from tests.support.life import HISTORY, KINDS, letter
-from tests.support.mail import DAY, folder_path
+from tests.support.mail import DAY, files_in, folder_path
 from tests.support.person import MaildirPerson, where
 
 
@@ -75,6 +75,25 @@ def test_mail_that_was_really_deleted_stops_nothing_for_long(life, person, waits
     assert where(person, bill) == ["Bills"]
 
 
+def test_clearing_out_a_large_inbox_stops_nothing(life, person):
+    heap = [life.deliver("chat") for _ in range(300)]
+    life.with_history()
+    for path in files_in(person.root, "INBOX"):
+        path.unlink()
+    assert (where(person, life.filed()), where(person, heap[0])) == (["Bills"], [])
+
+
+def test_a_folder_that_takes_the_whole_inbox_at_once_is_an_archive(life, person):
+    heap = [letter("chat", life.now - age * DAY, sender=f"a@firm{age % 5}.example") for age in range(9, 69)]
+    for raw in heap:
+        person.put("INBOX", raw)
+    life.with_history()
+    for raw in heap:
+        person.move("INBOX", raw, "To sort later")
+    assert "counts as an archive" in life.sort().synced.notices[0]
+    assert own_folders(life.account) == ["Bills", "Travel"]
+
+
 def test_a_folder_that_cannot_be_listed_holds_up_no_other_and_hides_no_mail(life, person, monkeypatch):
     chat = life.with_history().deliver("chat", read=True)
     life.sort()
@@ -113,13 +132,15 @@ def test_a_rollover_corrects_nothing_and_new_bills_go_to_bills(life, person, old
     assert [(life.outcome(raw), life.lesson(raw)) for raw in earlier] == [("unseen", None)] * 3
     following = life.filed(), life.filed("chat", subject="Reminder"), life.filed("trip")
     assert [where(person, raw) for raw in following] == [["Bills"], ["Bills"], ["Travel"]]
+    assert len(life.undo(since=0).returned) == 6
 
 
 def test_moving_a_folders_mail_elsewhere_is_no_correction(life, person):
     earlier = life.with_history().filed()
+    add_rule(life.account, "subject", "reminder", "Bills")
     for raw in contents(person, "Bills"):
         person.move("Bills", raw, "Household")
-    assert life.sort().synced.corrections == 0
+    assert (life.sort().synced.corrections, life.account.profile.rules[0].folder) == (0, "Household")
     assert (life.outcome(earlier), where(person, life.filed())) == ("unseen", ["Household"])
 
 

@@ -78,9 +78,7 @@ def test_a_folder_that_becomes_the_tray_and_then_a_folder_again(me, person):
     assert "cannot be a tray" in run("folders", "INBOX", "tray", status=2).stderr
 
 
-def test_a_new_folder_can_be_the_tray_at_once_and_be_renamed(me, person):
+def test_a_new_folder_can_be_the_tray_at_once(me, person):
     person.create_folder("Later")
     run("folders", "later", "tray")
-    person.rename_folder("Later", "To file")
-    me.sort()
-    assert where(person, me.filed(folder="To file")) == ["Bills"]
+    assert where(person, me.filed(folder="Later")) == ["Bills"]

@@ -9,6 +9,7 @@ from foldwise.app.rules import describe_rule, rule_for
 from foldwise.app.tidy.filing import folder_by_kind
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
+from foldwise.mailboxes.imap.location import is_imap
 from foldwise.mailboxes.protocol import Role
 from foldwise.mailboxes.roles import role_of
 from foldwise.sorting.decision import LEAVE, Candidate, Decision, Reason
@@ -113,10 +114,7 @@ def judge(
 
 def _restrain(account: Account, profile: Profile, mail: Mail, verdict: Verdict) -> Verdict:
     held = hold(account, profile, mail, verdict.folder, by_rule=verdict.reason is Ground.RULE)
-    # The name is asked too, since a pipe may run on what an earlier version stored.
-    if profile.location and {account.store.folders.role_of(verdict.folder), role_of(verdict.folder)} != {
-        Role.OWN
-    }:
+    if profile.location and not _is_destination(account, profile, verdict.folder):
         held = Ground.NO_FOLDER, "that folder no longer exists"
     if not held:
         return verdict
@@ -124,6 +122,17 @@ def _restrain(account: Account, profile: Profile, mail: Mail, verdict: Verdict) 
     if ground is Ground.FORGED:
         return verdict.held(ground, f"It looks like mail for {verdict.folder}, but {because}.")
     return verdict.held(ground, f"It belongs in {verdict.folder}, but {because}. {verdict.why}")
+
+
+def _is_destination(account: Account, profile: Profile, folder: str) -> bool:
+    if account.store.folders.role_of(folder) != Role.OWN or role_of(folder) is not Role.OWN:
+        return False
+    # A pipe may run on what an earlier version stored, before a sync has looked at the folders again.
+    if account.store.state.reread and not is_imap(profile.location):
+        return not any(
+            each.name == folder and each.role is not Role.OWN for each in account.mailbox.folders()
+        )
+    return True
 
 
 def classify(account: Account, message: Message, now: float) -> Verdict:
@@ -147,7 +156,7 @@ def hold(
         return Ground.OFF, "that folder is your tray"
     if mode is Mode.SUGGEST:
         return Ground.SUGGEST, "that folder is set to suggest only"
-    if seems_forged(account.store, mail):
+    if seems_forged(account.store, mail, folder):
         return (
             Ground.FORGED,
             "it may be forged: your server says that it failed DMARC, which mail from there used to pass",

@@ -62,7 +62,17 @@ def _take_back(account: Account, moves: list[Move], now: float, report: Report) 
         if mail := _still_there(account, move):
             wanted.append(move)
             plan.append(
-                Planned(mail, Move(move.identity, now, move.target, move.source, Mover.UNDO, undoes=move.id))
+                Planned(
+                    mail,
+                    Move(
+                        move.identity,
+                        now,
+                        _holder(account, mail, move) or move.target,
+                        move.source,
+                        Mover.UNDO,
+                        undoes=move.id,
+                    ),
+                )
             )
         else:
             undone.skipped.append(Skipped(move, MOVED_SINCE))
@@ -82,7 +92,15 @@ def _still_there(account: Account, move: Move) -> Mail | None:
         return None
     if move.filing and mail.teacher == "chosen":  # They took it out and put it back, or added a label.
         return None
-    return mail if any(place.folder == move.target for place in account.store.places.of(mail.id)) else None
+    return mail if _holder(account, mail, move) else None
+
+
+def _holder(account: Account, mail: Mail, move: Move) -> str | None:
+    """The move's target, or the folder that it rolled over into, if the message is there."""
+    folders = [place.folder for place in account.store.places.of(mail.id)]
+    if move.target in folders:
+        return move.target
+    return next((name for name in folders if account.store.state.successors.get(name) == move.target), None)
 
 
 def _traceable(account: Account, move_ids: Collection[int]) -> bool:

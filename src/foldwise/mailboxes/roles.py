@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
-from foldwise.mailboxes.folder_words import MARK_WORDS, MONTHS, ROLE_NAMES, bare_words
+from foldwise.mailboxes.folder_words import MARK_WORDS, MONTHS, ROLE_NAMES, bare_words, name_set
 from foldwise.mailboxes.periods import without_dates
 from foldwise.mailboxes.protocol import Role
 
@@ -17,7 +17,9 @@ _GMAIL_PARENT = re.compile(r"(?i)(?:inbox[./])?\[(?:gmail|google ?mail)\][\W_]*"
 _OTHER_PARENTS = re.compile(r"(?i)(?:inbox(?: ?[./\\|:^_-]+ ?)(?=.)|\[imap\][\W_]*)+")
 _GMAIL_ALL_MAIL = ("todos", "wszystkie")  # Anywhere else these could be a person's own names.
 _SECOND_COPY = re.compile(r" ?(?:\([^()]*\)|\d\d?)$")  # Clients make "Trash-1" and "Sent (ann@example.org)".
-_EVERYDAY_WORDS = ("bin", "bulk", "deleted", "quarantine", "lixo", "kosz", "kos", "kuka", "geloscht")
+_EVERYDAY_WORDS = name_set(
+    "bin, bulk, deleted, quarantine, lixo, kosz, koš, kuka, gelöscht, garbage, rubbish, sampah, smeće, skräp"
+)
 _DISCARDING = (Role.TRASH, Role.JUNK)
 
 

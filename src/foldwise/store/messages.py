@@ -159,16 +159,15 @@ class Messages:
             self._db.value(f"SELECT 1 FROM messages WHERE dmarc = 'pass' AND {ending} LIMIT 1", domain)
         )
 
-    def dmarc_of_filed(self, mail: Mail, limit: int) -> list[str]:
-        """Of the latest mail from its list, or else its sender, that the person has in their folders."""
-        rows = self._db.rows(
-            "SELECT dmarc FROM messages WHERE list_id = ?1 AND (?1 != '' OR sender = ?2) AND role = 'own'"
-            " AND lesson IS NOT NULL ORDER BY arrived DESC LIMIT ?3",
+    def dmarc_of_filed(self, mail: Mail, limit: int) -> list[tuple[str, str]]:
+        """Result and folder of the latest mail that the person filed from its list, or else its sender."""
+        return self._db.rows(
+            "SELECT dmarc, home FROM messages WHERE list_id = ?1 AND (?1 != '' OR sender = ?2)"
+            " AND role = 'own' AND lesson IS NOT NULL ORDER BY arrived DESC LIMIT ?3",
             mail.list_id,
             mail.sender,
             limit,
         )
-        return [result for (result,) in rows]
 
     def features(self, number: int) -> bytes:
         return self._features.of(number)
@@ -196,6 +195,10 @@ class Messages:
         recent = "arrived >= ?" if since > -inf else "+arrived >= ?"  # The index pays only for a few.
         sql = f"SELECT count(*) FROM messages WHERE {recent} AND NOT gone AND role NOT IN ('trash', 'junk')"
         count: int = self._db.value(sql, since)
+        return count
+
+    def count_in_inbox(self) -> int:
+        count: int = self._db.value(f"SELECT count(*) FROM messages m WHERE {IN_INBOX}")
         return count
 
     def count_folders(self) -> int:

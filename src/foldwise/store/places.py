@@ -9,6 +9,10 @@ from foldwise.store.database import Database
 # In place of a message's id. Anything lower awaits fetching, and counts down from a folder's newest entry.
 SKIPPED, UNREADABLE, DIGEST = 0, -1, -2
 AWAITED = -3
+_CHANGED_PLACES = (
+    "changes c CROSS JOIN messages m ON c.message = m.id CROSS JOIN places p ON p.message = m.id"
+    " CROSS JOIN folders f ON p.folder = f.id"
+)
 
 
 class Read(IntEnum):
@@ -145,12 +149,17 @@ class Places:
             f" AND NOT EXISTS ({holders} ('sent', 'drafts', 'junk'))"
         )
 
+    def changes_from_inbox(self) -> list[tuple[str, str, int]]:
+        """To which own folder changed inbox mail has gone, from which list or sender, and how much."""
+        return self._db.rows(
+            f"SELECT f.name, iif(list_id = '', sender, list_id), count(*) FROM {_CHANGED_PLACES}"
+            " WHERE m.role = 'inbox' AND f.role = 'own' GROUP BY 1, 2"
+        )
+
     def changes_of_folder(self) -> list[tuple[str, str, int, int]]:
         """From and to which own folders changed mail has gone, how much, and how much of it has a lesson."""
         return self._db.rows(
-            "SELECT home, f.name, count(*), count(lesson) FROM changes c"
-            " CROSS JOIN messages m ON c.message = m.id CROSS JOIN places p ON p.message = m.id"
-            " CROSS JOIN folders f ON p.folder = f.id"
+            f"SELECT home, f.name, count(*), count(lesson) FROM {_CHANGED_PLACES}"
             " WHERE m.role = 'own' AND f.role = 'own' AND f.name != home GROUP BY 1, 2"
         )
 

@@ -48,9 +48,9 @@ def sync(
         read, unreadable = fetch_awaited(account, most, report, fork=fork)
         reconcile(account, now, mend=mend, complete_scan=complete_scan)
         reorganised = find_reorganised(account)
-        if read >= LARGE_IMPORT or reorganised:
+        if read >= LARGE_IMPORT:
             state.surveyed_at = 0
-        notices += survey_folders(account, now)
+        notices += survey_folders(account, now, reorganised)
         obstacle = account.mailbox.obstacle()
         with teaching(account, now, last_looked) as lessons:
             lessons.reorganised.update(reorganised)

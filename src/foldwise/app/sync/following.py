@@ -23,14 +23,6 @@ def follow_folders(account: Account, present: list[Folder]) -> list[str]:
     for name, role in roles.items():
         if name not in known and vanished and (old := _former_name(account, name, role, vanished)):
             renamed[old], known[name] = name, vanished.pop(old)
-    new = [name for name in roles if name not in known]
-    if (
-        len(new) == len(vanished) == 1
-        and roles[new[0]] is Role.OWN
-        and account.profile.is_tray(tuple(vanished))
-    ):
-        old, known[new[0]] = vanished.popitem()  # A tray seldom holds mail to be known by.
-        renamed[old] = new[0]
     with store.journal.together():
         if renamed:
             rename_folders(account, renamed)

@@ -16,7 +16,7 @@ from foldwise.progress import Report
 from foldwise.store.folders import StoredFolder
 from foldwise.store.places import Read
 
-FEWEST_MISSED = 20
+FEWEST_MISSED, FEWEST_INTACT = 20, 10
 PAGE = 2000
 PATIENCE = DAY  # After this long, what is missing or cannot be listed is taken to stay so.
 
@@ -101,7 +101,13 @@ def _stop_if_emptied(
     found = sum(map(len, listings.values())) + sum(sizes.get(known.get(name, 0), 0) for name in unlisted)
     expected = store.messages.count_kept()
     since = store.state.vanished_at
-    if expected < FEWEST_MISSED or 3 * found >= expected:
+    # With every folder in place and one of them as full as ever, it was the person who cleared out.
+    counts = {folder.name: len(entries) for folder, entries in listings.items()}
+    before = {name: sizes.get(number, 0) for name, number in known.items()}
+    cleared_out = unlisted.union(counts).issuperset(known) and any(
+        FEWEST_INTACT <= size <= counts.get(name, size) for name, size in before.items()
+    )
+    if expected < FEWEST_MISSED or 3 * found >= expected or cleared_out:
         if since is not None:
             store.state.vanished_at = None
         return

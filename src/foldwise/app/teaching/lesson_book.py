@@ -44,7 +44,7 @@ class LessonBook:
     def teach_unfiled(self, mail: Mail, teacher: Teacher) -> None:
         """A code, a forgery or mail that Foldwise held says nothing of what the person does with the rest."""
         verdict = self._store.verdicts.of(mail.id)
-        held = verdict is not None and verdict.reason == "after-read" and not mail.flagged
+        held = verdict is not None and verdict.reason in ("after-read", "forged") and not mail.flagged
         if not held and not mail.urgent and not seems_forged(self._store, mail):
             self.teach(mail, (LEAVE,), teacher)
 
