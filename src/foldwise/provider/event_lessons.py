@@ -101,6 +101,9 @@ class _EventLesson:
         folder, role = self._event.folder, self._event.role
         known = self._store.folders.role_of(folder)
         if known is None:
+            # A hook reports a filing before Sieve has looked for the folder, so that shows no return.
+            if self._event.action is Action.DELIVERED and self._store.folders.was_dropped(folder):
+                return
             add_folder(self._account, folder, role)
         elif known == Role.OWN and role is not Role.OWN:  # The server knows better than the folder's name.
             change_role(self._account, folder, role)

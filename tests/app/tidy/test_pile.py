@@ -103,6 +103,13 @@ def test_a_special_folder_is_refused(heap, name):
     assert (heap.where(*news), heap.person.folders()) == ({"INBOX"}, ["INBOX"])
 
 
+def test_a_name_that_the_mailbox_refuses_leaves_no_other_folder_behind(heap):
+    pile = heap.pile("newsletter") + heap.pile("purchase")
+    with pytest.raises(FoldwiseError, match="cannot hold"):
+        heap.add().tidy(Edits({"Orders": "a.b"}))
+    assert (heap.where(*pile, heap.receive("newsletter")), heap.person.folders()) == ({"INBOX"}, ["INBOX"])
+
+
 def test_a_folder_that_the_person_has_is_used_with_its_mode(heap):
     heap.person.create_folder("newsletter")
     heap.person.create_folder("Orders")

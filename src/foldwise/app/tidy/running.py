@@ -38,7 +38,8 @@ def carry_out(account: Account, edits: Edits, now: float, report: Report = quiet
             raise FoldwiseError(f"Nothing was moved. {obstacle}")
         plan = make_plan(account, now, edits)
         rows = [row for row in plan.rows if not row.dropped]
-        for folder in dict.fromkeys(row.folder for row in rows if not row.exists):
+        # Only the mailbox knows which characters a name cannot hold, so the oddest name is tried first.
+        for folder in sorted({row.folder for row in rows if not row.exists}, key=_oddness, reverse=True):
             create_folder(account, folder)
         batch = _confirm(account, plan, now)
         planned = [
@@ -64,6 +65,10 @@ def undo_tidy(account: Account, now: float, report: Report = quiet) -> Undone:
             if undone.returned or batch in choices.batches:
                 return undone
     return Undone([], [])
+
+
+def _oddness(name: str) -> tuple[bool, bool, int]:
+    return "." in name, not name.replace(" ", "").isalnum(), len(name)
 
 
 def _confirm(account: Account, plan: Plan, now: float) -> int:
