@@ -135,6 +135,14 @@ def test_a_senders_slow_clock_is_not_a_migration():
         ("hz-gb-2312", "hz", "发票"),
         ("cp50221", "iso2022_jp_ext", "ｱｲ会議"),
         ("cp-850", "cp850", "Büro"),
+        ("x-big5", "big5", "會議"),
+        ("cn-gb", "gbk", "会议"),
+        ("x-euc-kr", "cp949", "똠방"),
+        *[(label, "euc_jp", "会議") for label in ("cp51932", "eucJP-ms", "eucjp-win")],
+        *[(label, "cp932", "①髙") for label in ("SJIS-win", "x-ms-cp932")],
+        ("iso-2022-jp-ms", "iso2022_jp_ext", "ｱｲ会議"),
+        ("latin-9", "iso8859_15", "5 €"),
+        ("x-mac-ce", "mac_latin2", "Dvořák"),
         ("zlib", "utf-8", "Büro"),
         ("unicode_escape", "utf-8", "Büro\\n"),
     ],
@@ -201,11 +209,28 @@ def test_identities_are_those_that_accounts_have_stored(raw, identity):
         "Jö [mailto:jo@a.example]",
         "Jö <'jo@a.example'>",
         "jo @ a.example (Jö)",
+        "Jö (jo@a.example)",
+        "Jö < jo @ a.example >",
+        'Jö <"jo"@a.example>',
+        "Jö <jo@a.example.>",
     ],
 )
 def test_a_from_that_clients_show_gives_a_sender(field):
     message = parsed(f"From: {field}\n\n".encode())
     assert (message.sender, message.sender_name) == ("jo@a.example", "Jö")
+
+
+@pytest.mark.parametrize(
+    ("field", "address"),
+    [("(jo@a.example)", "jo@a.example"), ("jo (Jo @ Home)", "jo"), ('<"j o"@a.example>', '"j o"@a.example')],
+)
+def test_a_sender_with_no_name_before_it(field, address):
+    assert parsed(f"From: {field}\n\n".encode()).sender == address
+
+
+def test_blind_copies_are_read_apart():
+    message = parsed(b'Cc: <"bo"@b.example.>\nBcc: Cy <cy@c.example>\n\n')
+    assert (message.cc, message.bcc) == (("bo@b.example",), ("cy@c.example",))
 
 
 @pytest.mark.parametrize(

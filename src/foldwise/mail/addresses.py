@@ -1,4 +1,4 @@
-"""The people in From, To and Cc."""
+"""The people in From, To, Cc and Bcc."""
 
 import re
 
@@ -11,6 +11,7 @@ _COMMENT = re.compile(r"\(([^()]*)\)")
 _ARCHIVED_ADDRESS = re.compile(r"(\S+) \w{2,3} ([\w-]+\.[\w.-]+)")  # Pipermail: "ann at example.org".
 _ANY_ADDRESS = re.compile(r"""(?<![^\s<>()\[\],;:"'])[^\s<>()\[\],;:"'@][^\s<>()\[\],;:"@]* ?@ ?[\w.@-]*\w""")
 _ROUTE = re.compile(r"^(?:mailto|smtp|@[^:]*):")
+_PADDED = re.compile(r'("?)([^\s"@]+)\1\s*@\s*([^\s@]*[^\s@.])\.*')
 
 
 def addresses(value: str) -> tuple[str, ...]:
@@ -21,7 +22,7 @@ def addresses(value: str) -> tuple[str, ...]:
     if not value:
         return ()
     found = [bracketed or bare for bracketed, bare in _ADDRESS.findall(value.lower())]
-    return tuple([address.strip() for address in found if "@" in address])
+    return tuple([_plain(address.strip()) for address in found if "@" in address])
 
 
 def sender(value: str) -> tuple[str, str]:
@@ -34,11 +35,27 @@ def sender(value: str) -> tuple[str, str]:
     for match in _ADDRESS.finditer(value):
         if match[1] and not value.startswith("?=", match.end()):
             address = _ROUTE.sub("", decode_words(_COMMENT.sub("", match[1])).strip(" '").lower())
-            named = address, _display_name(value[: match.start()])
+            named = _plain(address), _display_name(value[: match.start()])
             if "@" in address:
                 return named
             local = local or named
     return _loosely_written(decode_words(value), local)
+
+
+def organisation(address: str) -> str:
+    """
+    >>> organisation("a@mail.shop.example"), organisation("b@shop.co.uk")
+    ('shop.example', 'shop.co.uk')
+    """
+    labels = address.rpartition("@")[2].split(".")
+    under_country = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
+    return ".".join(labels[-3 if under_country else -2 :])
+
+
+def _plain(address: str) -> str:
+    """Needless quotes, spaces around the @ and a last dot do not make it another address."""
+    padded = _PADDED.fullmatch(address)
+    return f"{padded[2]}@{padded[3]}" if padded else address
 
 
 def _loosely_written(text: str, local: tuple[str, str] | None) -> tuple[str, str]:
@@ -54,8 +71,10 @@ def _loosely_written(text: str, local: tuple[str, str] | None) -> tuple[str, str
         return local
     if archived := _ARCHIVED_ADDRESS.fullmatch(bare):
         return f"{archived[1]}@{archived[2]}".lower(), name
-    # A local account signs as "root (Cron Daemon)". Bare words alone are only a name.
     bare = _display_name(bare.strip("<>:; "))
+    if (commented := _ANY_ADDRESS.search(text)) and " " not in commented[0]:
+        return commented[0].lower(), bare
+    # A local account signs as "root (Cron Daemon)". Bare words alone are only a name.
     return (bare.lower(), name) if name and " " not in bare else ("", bare)
 
 

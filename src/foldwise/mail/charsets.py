@@ -6,7 +6,16 @@ from functools import lru_cache
 
 import webencodings
 
-_CODE_PAGE = re.compile(r"^(?:x-)?(?:(?:windows|win|cp|ms)[-_]?(?=\d))")
+_VENDOR = re.compile(r"^(?:x-)?(?:ms-(?=cp))?|[-_](?:ms|win|open)$")
+_CODE_PAGE = re.compile(r"^(?:windows|win|cp|ms)[-_]?(?=\d)")
+_ALIASES = {
+    **dict.fromkeys(("cp50220", "cp50221", "cp50222"), "iso-2022-jp"),
+    **dict.fromkeys(("cp20932", "cp51932"), "euc-jp"),
+    **dict.fromkeys(("cn-gb", "cp51936", "cp54936"), "gbk"),
+    "cp51949": "euc-kr",
+    "latin-9": "iso-8859-15",
+    "mac-ce": "mac-latin2",
+}
 _NOT_CHARSETS = ("idna", "punycode", "undefined", "unicode-escape", "raw-unicode-escape", "charmap")
 # What mail programs write under these names is the larger set.
 _LARGER = {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}
@@ -35,7 +44,8 @@ def to_text(data: bytes, charset: str) -> str:
 @lru_cache(maxsize=256)
 def _codec(label: str) -> webencodings.Encoding:
     """Senders use labels loosely, as web pages do, so the WHATWG table comes before Python's own."""
-    for_python = re.sub(r"^cp5022[012]$", "iso-2022-jp", _CODE_PAGE.sub("cp", label.lower()))
+    plain = _CODE_PAGE.sub("cp", _VENDOR.sub("", label.lower()))
+    for_python = _ALIASES.get(plain, plain)
     web = webencodings.lookup(label) or webencodings.lookup(for_python)
     try:
         name = web.codec_info.name if web and web.name != "replacement" else codecs.lookup(for_python).name

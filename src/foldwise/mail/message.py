@@ -23,3 +23,4 @@ class Message:
     markup: tuple[str, ...] = ()  # The schema.org types in its HTML, such as "ParcelDelivery".
     unsubscribe: str = ""  # An https or mailto link.
     dmarc: str = ""  # "pass" or "fail", if the person's own server says so.
+    bcc: tuple[str, ...] = ()  # Apart from `cc`, which the sorter reads: some servers deliver this field too.

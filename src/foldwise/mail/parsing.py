@@ -19,7 +19,7 @@ __all__ = ["Unreadable", "earlier_identities", "identity_of", "parse_message", "
 MOST_ADDED_STAMPS = 8
 
 _MACHINE_FIELDS = ("auto-submitted", "precedence", "list-unsubscribe", "feedback-id")
-_OTHER_FIELDS = ("sender", "references", "in-reply-to", "list-id", "authentication-results")
+_OTHER_FIELDS = ("sender", "bcc", "references", "in-reply-to", "list-id", "authentication-results")
 _FIELDS = Fields(*IDENTITY_FIELDS, *_MACHINE_FIELDS, *CONTENT_FIELDS, *_OTHER_FIELDS)
 _RECEIVED = Fields("received")
 _LINK = re.compile(r"(?i)(?:https://|mailto:)[!#-+\--;=?-~][!#-;=?-~]*")
@@ -46,6 +46,7 @@ def parse_message(raw: bytes, stored_at: float) -> Message:
         sender_name=name,
         to=addresses(field("to", "")),
         cc=addresses(field("cc", "")),
+        bcc=addresses(field("bcc", "")),
         subject=decode_words(field("subject", "")),
         text=content.text,
         message_id="".join(identifiers(field("message-id", ""))[:1]),
