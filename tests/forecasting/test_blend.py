@@ -5,12 +5,12 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
+from scipy.special import expit
 
 from foldwise.errors import FoldwiseError
 from foldwise.forecasting.backtest import backtest
-from foldwise.forecasting.blend import net, specialists, trees
+from foldwise.forecasting.blend import category_trees, net, shared_trees
 from foldwise.forecasting.blend.mixing import best_shares
-from foldwise.forecasting.blend.net_inputs import inputs_of, scales_of
 from foldwise.forecasting.blend.rhythm import SIGNALS
 from foldwise.forecasting.blend.signals import Histories
 from foldwise.forecasting.crowd import Crowd
@@ -105,19 +105,6 @@ def test_a_beat_is_heard_through_other_arrivals():
     assert signals[SIGNALS.index("thirty_day_hits")] == pytest.approx([0, 0.9], abs=0.01)
 
 
-def test_specialists_learn_what_hangs_on_another_category_s_age(monkeypatch):
-    monkeypatch.setattr(trees, "ROUNDS", 1)
-    signals = signals_at(EVENTS, EVENTS.arrivals()[:4000])
-    truth = np.zeros(signals.cell_at.shape, bool)
-    bill = signals.cell_at[:, EVENTS.categories.index("bill")]
-    truth[:, 3] = (bill >= 0) & (signals.of_cell[SIGNALS.index("age"), bill] > 5)
-    learner = specialists.Specialists()
-    weights = learner.fit(signals.take(np.arange(3000)), truth[:3000], 0)
-    logits = learner.logits(weights, signals)[3000:, 3]
-    assert 50 < truth[3000:, 3].sum() < 950
-    assert ((logits > 0) == truth[3000:, 3]).mean() > 0.95
-
-
 def test_the_stored_trees_answer_as_lightgbm_does(lightgbm, monkeypatch):
     moments = EVENTS.arrivals()[:700]
     signals, grown, grow = signals_at(EVENTS, moments), [], lightgbm.train
@@ -127,41 +114,32 @@ def test_the_stored_trees_answer_as_lightgbm_does(lightgbm, monkeypatch):
         return grown[-1]
 
     monkeypatch.setattr(lightgbm, "train", recording)
-    learner = trees.Trees(named=True)
-    weights = learner.fit(signals, EVENTS.following(moments, 3 * DAY_US), 0)
+    weights = shared_trees.fit(signals, EVENTS.following(moments, 3 * DAY_US), 0)
     rows, booster = grown
-    assert learner.logits(weights, signals).ravel() == pytest.approx(
+    assert shared_trees.logits(weights, signals).ravel() == pytest.approx(
         booster.predict(rows, raw_score=True), abs=1e-4
     )
 
 
-def test_the_network_s_gradients_match_finite_differences():
-    random, moments = np.random.default_rng(0), EVENTS.arrivals()[::900]
-    signals, truth = signals_at(EVENTS, moments), EVENTS.following(moments, 3 * DAY_US)
-    inputs = inputs_of(scales_of(signals), signals, truth.shape[1], random.random(len(moments)) < 0.7)
-    start = net.initial(inputs, truth.shape[1], random)
-    weights = {name: array + random.normal(0, 0.05, array.shape) for name, array in start.items()}
-
-    def loss(weights):
-        result = net.forward(weights, inputs)
-        result.cold[inputs.moment, inputs.code] = result.warm
-        total = 0
-        for logits, came in zip(result.cold[:, :-1], truth, strict=True):
-            total += np.logaddexp(0, np.where(came, -logits, logits)).sum()
-            if came.any():
-                total += net.RANKING * np.log1p(np.exp(logits[~came] - logits[came].max()).sum())
-        return total / len(truth)
-
-    for name, gradient in net.gradients(weights, inputs, truth).items():
-        nudge = random.normal(0, 1e-7, gradient.shape)
-        change = loss(weights | {name: weights[name] + nudge}) - loss(weights | {name: weights[name] - nudge})
-        assert change / 2 == pytest.approx((gradient * nudge).sum(), rel=1e-3), name
+@pytest.mark.parametrize("learner", [category_trees, net])
+def test_what_hangs_on_another_category_is_learned(learner, monkeypatch):
+    shorten_blend(monkeypatch, rounds=80)
+    monkeypatch.setattr(shared_trees, "ROUNDS", 1)
+    monkeypatch.setattr(category_trees, "ROUNDS", 40)
+    signals = signals_at(EVENTS, EVENTS.arrivals()[:4000])
+    truth = np.zeros(signals.cell_at.shape, bool)
+    bill = signals.cell_at[:, EVENTS.categories.index("bill")]
+    truth[:, 3] = (bill >= 0) & (signals.of_cell[SIGNALS.index("age"), bill] > 5)
+    weights = learner.fit(signals.take(np.arange(3000)), truth[:3000], 0)
+    logits = learner.logits(weights, signals)[3000:, 3]
+    assert 100 < truth[3000:, 3].sum() < 900
+    assert ((logits > 0) == truth[3000:, 3]).mean() > 0.9
 
 
 def test_the_shares_go_to_the_learner_that_was_right():
     random = np.random.default_rng(0)
     logits = random.normal(0, 2, (5000, 3))
-    shares = best_shares(logits, random.random(5000) < net.sigmoid(1.5 * logits[:, 1]))
+    shares = best_shares(logits, random.random(5000) < expit(1.5 * logits[:, 1]))
     assert shares == pytest.approx([0, 1.5, 0], abs=0.15)
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from click.testing import CliRunner
 
 from foldwise.cli.main import main
-from foldwise.forecasting.blend import net, specialists, trees
+from foldwise.forecasting.blend import category_trees, net, shared_trees
 from foldwise.forecasting.log import open_log
 
 START = datetime(2024, 1, 1, tzinfo=UTC)  # A Monday.
@@ -27,9 +27,9 @@ def log_of(frame, folder):
 def shorten_blend(monkeypatch, rounds=8):
     monkeypatch.setattr(net, "FEWEST_STEPS", 3 * rounds)
     monkeypatch.setattr(net, "MOST_STEPS", 3 * rounds)
-    monkeypatch.setattr(trees, "ROUNDS", rounds)
-    monkeypatch.setattr(specialists, "ROUNDS", rounds // 4)
-    monkeypatch.setattr(trees, "QUOTAS", trees.QUOTAS // 12)
+    monkeypatch.setattr(shared_trees, "ROUNDS", rounds)
+    monkeypatch.setattr(category_trees, "ROUNDS", rounds // 4)
+    monkeypatch.setattr(shared_trees, "QUOTAS", shared_trees.QUOTAS // 12)
 
 
 def forecast(*arguments):

@@ -19,7 +19,8 @@ from foldwise.forecasting.tables.writing import replacing
 from foldwise.forecasting.training_plan import TrainingPlan
 from foldwise.progress import Report
 
-FORMAT = 2
+FORMAT = 3
+READABLE = (2, FORMAT)  # They differ only in the learners of a blend.
 CELLS_A_BATCH = 250_000
 MODULES = {
     "blend": "blend.mixing",
@@ -69,9 +70,9 @@ class Model:
         try:
             with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 header = json.loads(str(archive["foldwise"]))
-                if header["format"] != FORMAT:
+                if header["format"] not in READABLE:
                     raise FoldwiseError(
-                        f"{path} has format {header['format']}, and this Foldwise reads format {FORMAT}. "
+                        f"{path} has format {header['format']}, and this Foldwise reads 2 and {FORMAT}. "
                         "Upgrade Foldwise, or train the model again."
                     )
                 weights = {name: archive[name] for name in archive.files if name != "foldwise"}

@@ -1,22 +1,21 @@
 """`blend`: for each category, the probability that at least one arrives in the window.
 
-Five learners see the same signals. Each is first trained without the latest quarter of the examples and tried
-on it; their logits are then mixed in the shares that did best there. Where topics drift, that trial favours
-the learners that do not know which category is which.
+Three learners see the same signals. Each is first trained without the latest quarter of the examples and
+tried on it; their logits are then mixed in the shares that did best there. Where topics drift, that trial
+favours the regression, which does not know which category is which.
 """
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from foldwise.errors import FoldwiseError
+from foldwise.forecasting.blend import category_trees, format_2, net, regression
 from foldwise.forecasting.blend.examples import Examples, gather
-from foldwise.forecasting.blend.habit import Habit
-from foldwise.forecasting.blend.net import Net, sigmoid
 from foldwise.forecasting.blend.signals import Histories
-from foldwise.forecasting.blend.specialists import Specialists
-from foldwise.forecasting.blend.trees import Trees
 from foldwise.forecasting.crowd import Crowd
 from foldwise.forecasting.events import Array, Events, Moments
 from foldwise.forecasting.model import Model, Predictor, Weights, under, within
@@ -26,13 +25,8 @@ from foldwise.progress import Report
 
 __all__ = ["fit", "gather", "predictor"]
 
-LEARNERS: dict[str, Habit | Specialists | Trees | Net] = {
-    "habit": Habit(),
-    "named_trees": Specialists(),
-    "nameless_trees": Trees(named=False),
-    "free_net": Net(decay=1.0),
-    "tight_net": Net(decay=6.0),
-}
+LEARNERS = {"regression": regression, "trees": category_trees, "net": net}
+LOGITS = {name: learner.logits for name, learner in LEARNERS.items()}
 TRIAL = 0.25
 HALF_TRUSTED = 20  # Training events of one category.
 MOST_TRIAL_MOMENTS = 40_000  # To train on.
@@ -88,17 +82,16 @@ def _shares(examples: Examples, window: int, train: Callable[[Examples], list[We
 
 def best_shares(logits: Array, truth: Array) -> Array:
     """The shares above zero whose mix of the columns has the least log loss. Their sum calibrates it."""
-    logits = logits.astype(np.float64)
-    count = logits.shape[1]
-    shares = np.full(count, 1 / count)
-    pull = EVEN_NATS + EVEN_PART * np.logaddexp(0, np.where(truth, -1, 1) * (logits @ shares)).sum()
-    for _ in range(25):  # Newton's method. The pull is count * share - log(share), least at even shares.
-        probability = sigmoid(logits @ shares)
-        slope = logits.T @ (probability - truth) + pull * (count - 1 / shares)
-        curvature = logits.T * (probability * (1 - probability)) @ logits + np.diag(pull / shares**2)
-        step = np.linalg.solve(curvature, -slope)
-        shares += step / max(1, 2 * np.abs(step / shares).max())
-    return shares
+    inputs, count = logits.T.astype(np.float64), logits.shape[1]
+    even = np.full(count, 1 / count)
+    pull = EVEN_NATS + EVEN_PART * regression.log_loss(even, inputs, truth)[0]
+
+    def loss(shares: Array) -> tuple[float, Array]:
+        value, gradient = regression.log_loss(shares, inputs, truth)
+        return value + pull * (count * shares - np.log(shares)).sum(), gradient + pull * (count - 1 / shares)
+
+    best: Array = minimize(loss, even, jac=True, bounds=[(1e-4, None)] * count).x
+    return best
 
 
 def _by_category(shares: Array, counts: tuple[int, ...]) -> Array:
@@ -109,7 +102,7 @@ def _by_category(shares: Array, counts: tuple[int, ...]) -> Array:
     """
     events = np.array([*counts, 0])
     each = np.repeat(shares.T[:, :, None], len(events), axis=2)
-    each[[learner.named for learner in LEARNERS.values()], 1] *= events / (events + HALF_TRUSTED)
+    each[[name != "regression" for name in LEARNERS], 1] *= events / (events + HALF_TRUSTED)
     whole: Array = each / each.sum(0) * shares.sum(1)[:, None]
     return whole
 
@@ -117,14 +110,16 @@ def _by_category(shares: Array, counts: tuple[int, ...]) -> Array:
 def predictor(model: Model, events: Events, crowd: Crowd) -> Predictor:
     codes = events.codes_in(model.categories)
     histories = Histories(events, crowd, model.window, codes)
+    learners = format_2.LOGITS if format_2.wrote(model.weights) else LOGITS
 
     def forecast(moments: Moments) -> Array:
         signals = histories.at(moments)
         warm = signals.cell_at >= 0
         mixed = np.zeros(warm.shape)
-        for (name, learner), (if_new, if_had) in zip(LEARNERS.items(), model.weights["shares"], strict=True):
+        for (name, logits), (if_new, if_had) in zip(learners.items(), model.weights["shares"], strict=True):
             share = np.where(warm, if_had[codes], if_new[codes])
-            mixed += learner.logits(under(name, model.weights), signals) * share
-        return sigmoid(mixed)
+            mixed += logits(under(name, model.weights), signals) * share
+        probability: Array = expit(mixed.clip(-30, 30))
+        return probability
 
     return forecast

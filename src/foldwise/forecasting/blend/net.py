@@ -1,14 +1,18 @@
-"""A small network in NumPy. It sees all of a user's categories at once, so it learns which follows which.
+"""A small network. It sees all of a user's categories at once, so it learns which follows which.
 
 One layer sums up the moment. A category that the user has had is scored by two more over its own signals,
 with weights that all categories share; each category adds a term of its own, as it does when it is new to
 the user. Training drops those terms at random, so the shared part can stand alone for a new category.
+
+It is differentiated by autograd, which is plain NumPy; JAX would double the size of the install.
 """
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
+import autograd.numpy as anp
 import numpy as np
+from autograd import grad
+from autograd.misc.optimizers import adam
 
 from foldwise.forecasting.blend.net_inputs import Inputs, inputs_of, scales_of
 from foldwise.forecasting.blend.signals import Signals
@@ -19,54 +23,44 @@ MOMENT_WIDTH, CELL_WIDTH = 192, 48
 BATCH = 128
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 8, 600, 4000
 LEARNING_RATE = 0.004
+STAGES = 12  # After each, the learning rate falls and the weights decay.
+DECAY = 1.0  # For 10,000 moments; more of them need less.
 NAMELESS = 0.3
 RANKING = 3.0  # The weight of the ranking loss beside the log loss.
 
 
-class Pass(NamedTuple):
-    summary: Array
-    first: Array
-    second: Array
-    cold: Array  # Logits by moment and code, were the category new to the user.
-    warm: Array  # Logits by cell.
+def fit(signals: Signals, truth: Array, seed: int) -> Weights:
+    random = np.random.default_rng(seed)
+    sample = signals.take(random.integers(len(signals), size=5000))
+    scales, known = scales_of(sample), truth.shape[1]
+
+    def gradients(weights: Weights, step: int) -> Weights:
+        batch = random.integers(len(signals), size=BATCH)
+        inputs = inputs_of(scales, signals.take(batch), known, random.random(BATCH) > NAMELESS)
+        slopes: Weights = grad(_loss)(_single(weights), inputs, truth[batch])
+        return slopes
+
+    weights = _initial(inputs_of(scales, sample, known, np.ones(len(sample))), known, random)
+    steps = int(np.ceil(np.clip(EPOCHS * len(signals) / BATCH, FEWEST_STEPS, MOST_STEPS) / STAGES))
+    decay = DECAY * (10_000 / max(len(signals), 3_000)) ** 0.5
+    for rate in LEARNING_RATE * (1 - (np.arange(STAGES) + 0.5) / STAGES):
+        kept = np.exp(-decay * rate * steps)
+        weights = {name: array * kept if array.ndim > 1 else array for name, array in weights.items()}
+        weights = adam(gradients, weights, num_iters=steps, step_size=rate, b2=0.99, eps=1e-6)
+    return _single(weights) | scales
 
 
-@dataclass(frozen=True)
-class Net:
-    """`decay` is the weight decay for 10,000 moments; more of them need less."""
-
-    decay: float
-    named = True
-
-    def fit(self, signals: Signals, truth: Array, seed: int) -> Weights:
-        random = np.random.default_rng(seed)
-        sample = signals.take(random.integers(len(signals), size=5000))
-        scales = scales_of(sample)
-        known = truth.shape[1]
-        weights = initial(inputs_of(scales, sample, known, np.ones(len(sample))), known, random)
-        pace, spread = ({name: np.zeros_like(array) for name, array in weights.items()} for _ in range(2))
-        steps = int(np.clip(EPOCHS * len(signals) / BATCH, FEWEST_STEPS, MOST_STEPS))
-        decay = self.decay * (10_000 / max(len(signals), 3_000)) ** 0.5
-        for step in range(1, steps + 1):
-            batch = random.integers(len(signals), size=BATCH)
-            inputs = inputs_of(scales, signals.take(batch), known, random.random(BATCH) > NAMELESS)
-            rate = LEARNING_RATE * min(step / 30, 1) * (1 - step / (steps + 1))
-            for name, gradient in gradients(weights, inputs, truth[batch]).items():  # AdamW.
-                pace[name] += 0.1 * (gradient - pace[name])
-                spread[name] += 0.01 * (gradient**2 - spread[name])
-                shrink = decay * weights[name] if gradient.ndim > 1 else 0
-                weights[name] -= rate * (pace[name] / (np.sqrt(spread[name]) + 1e-6) + shrink)
-        return weights | scales
-
-    def logits(self, weights: Weights, signals: Signals) -> Array:
-        known = len(weights["embedding"]) - 1
-        result = forward(weights, inputs_of(weights, signals, known, np.ones(len(signals))))
-        logits = result.cold[:, signals.codes]
-        logits[signals.moment, signals.column] = result.warm
-        return logits
+def logits(weights: Weights, signals: Signals) -> Array:
+    known = len(weights["embedding"]) - 1
+    result: Array = _forward(weights, inputs_of(weights, signals, known, np.ones(len(signals))))
+    return result
 
 
-def initial(inputs: Inputs, known: int, random: np.random.Generator) -> Weights:
+def _single(weights: Weights) -> Weights:
+    return {name: array.astype(np.float32) for name, array in weights.items()}
+
+
+def _initial(inputs: Inputs, known: int, random: np.random.Generator) -> Weights:
     """Each category's own terms start at zero. The last, for unknown categories, stay there."""
     layers = {
         "summary": (inputs.of_moment.shape[1], MOMENT_WIDTH),
@@ -85,69 +79,33 @@ def initial(inputs: Inputs, known: int, random: np.random.Generator) -> Weights:
         "own_bias": 2 * (known + 1),
     }
     weights = {name: random.standard_normal(shape) / np.sqrt(shape[0]) for name, shape in layers.items()}
-    weights |= {name: np.zeros(shape) for name, shape in zeros.items()} | {"bias": np.array([-5, -2])}
-    return {name: array.astype(np.float32) for name, array in weights.items()}
+    return weights | {name: np.zeros(shape) for name, shape in zeros.items()} | {"bias": np.array([-5.0, -2])}
 
 
-def forward(weights: Weights, inputs: Inputs) -> Pass:
-    of_moment, of_cell, moment, code, named = inputs
-    summary = np.maximum(of_moment @ weights["summary"] + weights["summary_bias"], 0)
+def _forward(weights: Weights, inputs: Inputs) -> Any:
+    """Logits by moment and column: `warm` where the user has had the category, and else `cold`."""
+    of_moment, of_cell, moment, code, named, codes, cell_at = inputs
+    summary = _relu(of_moment @ weights["summary"] + weights["summary_bias"])
     first = of_cell @ weights["first"] + (summary @ weights["link"] + weights["first_bias"])[moment]
-    first = np.maximum(first + weights["embedding"][code] * named[moment], 0)
-    second = np.maximum(first @ weights["second"] + weights["second_bias"], 0)
-    own_cold, own_warm = np.hsplit((summary @ weights["own"] + weights["own_bias"]) * named, 2)
-    cold = own_cold + (summary @ weights["cold"])[:, None] + weights["bias"][0]
-    warm = own_warm[moment, code] + second @ weights["warm"] + weights["bias"][1]
-    return Pass(summary, first, second, cold, warm)
+    first = _relu(first + weights["embedding"][code] * named[moment])
+    second = _relu(first @ weights["second"] + weights["second_bias"])
+    own = (summary @ weights["own"] + weights["own_bias"]) * named
+    cold = own[:, codes] + (summary @ weights["cold"])[:, None] + weights["bias"][0]
+    warm = own[moment, code + len(weights["embedding"])] + second @ weights["warm"] + weights["bias"][1]
+    return anp.where(cell_at >= 0, warm[cell_at], cold)
 
 
-def gradients(weights: Weights, inputs: Inputs, truth: Array) -> Weights:
-    """Of the loss on the known categories, averaged over the moments."""
-    of_moment, of_cell, moment, code, named = inputs
-    summary, first, second, logits, warm = forward(weights, inputs)
-    logits[moment, code] = warm
-    cold_error, warm_error = np.zeros_like(logits), np.zeros_like(logits)
-    known = logits[:, :-1]
-    cold_error[:, :-1] = (sigmoid(known) - truth + RANKING * _ranking_error(known, truth)) / len(truth)
-    warm_error[moment, code] = cell_error = cold_error[moment, code]
-    cold_error[moment, code] = 0
-    moment_error = cold_error.sum(1)
-    by_own = np.hstack([cold_error, warm_error]) * named
-    by_second = cell_error[:, None] * weights["warm"] * (second > 0)
-    by_first = by_second @ weights["second"].T * (first > 0)
-    by_link = np.add.reduceat(by_first, np.searchsorted(moment, np.arange(len(truth))))
-    by_summary = (
-        by_own @ weights["own"].T + moment_error[:, None] * weights["cold"] + by_link @ weights["link"].T
-    )
-    by_summary *= summary > 0
-    return {
-        "summary": of_moment.T @ by_summary,
-        "summary_bias": by_summary.sum(0),
-        "link": summary.T @ by_link,
-        "first": of_cell.T @ by_first,
-        "first_bias": by_first.sum(0),
-        "embedding": ((code[:, None] == np.arange(logits.shape[1])) * named[moment]).T @ by_first,
-        "second": first.T @ by_second,
-        "second_bias": by_second.sum(0),
-        "cold": moment_error @ summary,
-        "warm": cell_error @ second,
-        "own": summary.T @ by_own,
-        "own_bias": by_own.sum(0),
-        "bias": np.array([moment_error.sum(), cell_error.sum()]),
-    }
+def _relu(values: Any) -> Any:
+    return values * (values > 0)  # Its gradient is far cheaper than that of `maximum`.
 
 
-def _ranking_error(logits: Array, truth: Array) -> Array:
-    """The gradient of a softmax loss that sets the best category that came against all that did not.
+def _loss(weights: Weights, inputs: Inputs, truth: Array) -> Any:
+    """The log loss, and a softmax loss that sets the best category that came against all that did not.
 
-    Of two categories that come together it lifts only one, so near ties go to a different outcome.
+    Of two categories that come together the second lifts only one, so near ties go to a different outcome.
     """
-    best = np.where(truth, logits, -np.inf).argmax(1)[:, None] == np.arange(truth.shape[1])
-    rivals = np.exp(logits.clip(-30, 30)) * (best | ~truth)
-    error: Array = (rivals / rivals.sum(1, keepdims=True) - best) * truth.any(1, keepdims=True)
-    return error
-
-
-def sigmoid(logits: Array) -> Array:
-    probability: Array = 1 / (1 + np.exp(-logits.clip(-30, 30)))
-    return probability
+    said, zero = _forward(weights, inputs), np.float32(0)
+    best = anp.max(anp.where(truth, said, np.float32(-50)), axis=1, keepdims=True)
+    rivals = anp.sum(anp.exp(anp.clip(said - best, -30, 30)) * ~truth, axis=1)
+    ranking = anp.sum(anp.log1p(rivals) * truth.any(1))
+    return (anp.sum(anp.logaddexp(zero, said) - said * truth) + RANKING * ranking) / len(truth)

@@ -29,6 +29,8 @@ class Inputs(NamedTuple):
     moment: Array
     code: Array
     named: Array  # By moment: 0 where the categories' own terms are dropped.
+    codes: Array
+    cell_at: Array
 
 
 def scales_of(sample: Signals) -> Weights:
@@ -46,7 +48,15 @@ def inputs_of(scales: Weights, signals: Signals, known: int, named: Array) -> In
     crowd_each = signals.crowd_each[:, signals.hour[signals.moment], signals.column]
     crowd_each[SHARES] = crowd_each[SHARES] / 2 + 1  # The usual ones then lie around zero, like the rest.
     of_moment = np.hstack([of_moment, context, signals.crowd_all.T, *_times(signals)])
-    return Inputs(of_moment, np.hstack([of_cell, crowd_each.T]), signals.moment, code, named)
+    return Inputs(
+        of_moment,
+        np.hstack([of_cell, crowd_each.T]),
+        signals.moment,
+        code,
+        named,
+        signals.codes,
+        signals.cell_at,
+    )
 
 
 def _squash(signals: Array) -> Array:

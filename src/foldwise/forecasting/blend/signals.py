@@ -20,7 +20,6 @@ AGE, AGE_OF_FIRST, COUNT = range(3)
 COUNT_IN_DAYS, COUNT_IN_WEEKS = len(SIGNALS) + 1, len(SIGNALS) + 3
 COUNTS = slice(len(SIGNALS), len(SIGNALS) + len(HALF_LIVES))
 RATES = slice(COUNTS.start, None)  # Counts, shares and rates.
-PACE = slice(COUNTS.start + 2, None)  # All of those but the two fastest counts.
 CALENDAR = slice(-4, None)
 
 

@@ -1,4 +1,4 @@
-"""The named trees, then for each common category a few more of its own that mend what those get wrong.
+"""The shared trees, then for each common category a few more of its own that mend what those get wrong.
 
 These see where the user stands in every common category, as the steps of an order or an application need.
 """
@@ -6,10 +6,10 @@ These see where the user stands in every common category, as the steps of an ord
 import numpy as np
 from numba import njit
 
+from foldwise.forecasting.blend import shared_trees
 from foldwise.forecasting.blend.forest import BLOCK, GROWTH, Forest, add_block, checked, grow, lightgbm
 from foldwise.forecasting.blend.rhythm import UNKNOWN
 from foldwise.forecasting.blend.signals import AGE, AGE_OF_FIRST, COUNT, Signals
-from foldwise.forecasting.blend.trees import Trees
 from foldwise.forecasting.events import Array
 from foldwise.forecasting.model import Weights, under, within
 
@@ -17,36 +17,33 @@ COMMON = 32
 ROUNDS = 40
 MOST_MOMENTS = 100_000
 OWN_GROWTH = GROWTH | {"num_leaves": 16, "max_bin": 127, "feature_fraction": 0.25}
-SHARED = Trees(named=True)
 
 
-class Specialists:
-    named = True
+def fit(signals: Signals, truth: Array, seed: int) -> Weights:
+    shared = shared_trees.fit(signals, truth, seed)
+    if len(signals) > MOST_MOMENTS:
+        kept = np.linspace(0, len(signals) - 1, MOST_MOMENTS).astype(int)
+        signals, truth = signals.take(kept), truth[kept]
+    common, growth = min(truth.shape[1], COMMON), OWN_GROWTH | {"seed": seed}
+    start = shared_trees.logits(shared, signals)
+    data = lightgbm().Dataset(_rows(signals, common).T, truth[:, 0], params=growth).construct()
+    own = [
+        grow(growth, data.set_label(truth[:, code]).set_init_score(start[:, code]), ROUNDS)
+        for code in range(common)
+    ]
+    stacked = {name: np.stack([trees[name] for trees in own]) for name in own[0]}
+    return within("shared", shared) | within("own", stacked)
 
-    def fit(self, signals: Signals, truth: Array, seed: int) -> Weights:
-        shared = SHARED.fit(signals, truth, seed)
-        if len(signals) > MOST_MOMENTS:
-            kept = np.linspace(0, len(signals) - 1, MOST_MOMENTS).astype(int)
-            signals, truth = signals.take(kept), truth[kept]
-        common, growth = min(truth.shape[1], COMMON), OWN_GROWTH | {"seed": seed}
-        start = SHARED.logits(shared, signals)
-        data = lightgbm().Dataset(_rows(signals, common).T, truth[:, 0], params=growth).construct()
-        own = [
-            grow(growth, data.set_label(truth[:, code]).set_init_score(start[:, code]), ROUNDS)
-            for code in range(common)
-        ]
-        stacked = {name: np.stack([trees[name] for trees in own]) for name in own[0]}
-        return within("shared", shared) | within("own", stacked)
 
-    def logits(self, weights: Weights, signals: Signals) -> Array:
-        own = under("own", weights)
-        common = len(own["value"])
-        rows, mends = _rows(signals, common), np.zeros((common + 1, len(signals)), np.float32)
-        _run(mends, rows, checked(own, len(rows)))
-        logits: Array = (
-            SHARED.logits(under("shared", weights), signals) + mends[signals.codes.clip(max=common)].T
-        )
-        return logits
+def logits(weights: Weights, signals: Signals) -> Array:
+    own = under("own", weights)
+    common = len(own["value"])
+    rows, mends = _rows(signals, common), np.zeros((common + 1, len(signals)), np.float32)
+    _run(mends, rows, checked(own, len(rows)))
+    result: Array = (
+        shared_trees.logits(under("shared", weights), signals) + mends[signals.codes.clip(max=common)].T
+    )
+    return result
 
 
 def _rows(signals: Signals, common: int) -> Array:
