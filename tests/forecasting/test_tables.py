@@ -153,6 +153,7 @@ def test_json_lines(saved):
     assert saved(f"\ufeff{line}\n{line}", "events.jsonl") == CLEAN * 2
     for bad, message in (
         ("{oops", "row 2: not a JSON"),
+        ('{"user": NaN}', "row 2: not a JSON"),
         ("[" * 9999, "row 2"),
         ('{"user": 1}', "row 2: it has no time"),
     ):

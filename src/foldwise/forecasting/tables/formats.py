@@ -164,7 +164,7 @@ def _a_batch_of(lines: Iterator[str]) -> Iterator[str]:
 
 def _record(path: Path, row: int, line: str) -> dict[str, Any]:
     try:
-        record = json.loads(line)
+        record = json.loads(line, parse_constant=int)  # NaN is no JSON, and polars refuses it.
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):

@@ -1,16 +1,18 @@
 """Spellings of one category: those that differ in case, spacing, width or characters that do not show."""
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
 
 def plain(name: str) -> str:
     """
-    >>> plain("Gas\\u00a0 Bills\\u200b") == plain("GAS BILLS")
-    True
+    >>> plain("Gas\\u00a0 Bills\\u200b") == plain("GAS BILLS"), plain("7.0")
+    (True, '7')
     """
     visible = "".join(each for each in name if unicodedata.category(each) != "Cf")
-    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+    words = " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+    return re.sub(r"^(-?\d+)\.0$", r"\1", words)  # A column of codes turns into floats if it once had a gap.
 
 
 def respellings(counts: Mapping[str, int], vocabulary: Sequence[str] = ()) -> dict[str, str]:
