@@ -17,7 +17,7 @@ from foldwise.sorting import caution
 from foldwise.sorting.replay import in_arrival_order
 
 NAMES = ("WORST_RISK", "SETTLED_RISK", "SPARE_ERROR")
-CANDIDATES = list(product((1.25, 1.75, 2.5), (1.5, 2.5), (0.12, 0.5)))
+CANDIDATES = list(product((1.0, 1.5, 2.5), (1.0, 1.5), (0.12, 0.5)))
 MAILBOXES = FILED + WHOLE + INBOXES
 MARGIN = 0.8  # Of the budget: mailboxes that chose nothing do worse than those that did.
 ENOUGH = 200  # Moves, for a mailbox's rate to count.

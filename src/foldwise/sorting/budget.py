@@ -112,8 +112,8 @@ def _windows(evidence: Evidence) -> Rows:
 
 
 def kept_budget(evidence: Evidence, threshold: float, budget: float) -> bool:
-    """Whether guesses of settled habits, at least so sure, have erred by no more than it and one spare."""
-    windows, spare = _windows(evidence), 1.0
+    """Whether guesses of settled habits, at least so sure, have erred by no more than it and one burst."""
+    windows, spare = _windows(evidence), 5.0
     for level in range(max(LOWEST, cython.cast(cython.long, threshold * LEVELS)), LEVELS):
         spare += budget * windows[SETTLED].made[level] - windows[SETTLED].wrong[level]
     return spare >= 0

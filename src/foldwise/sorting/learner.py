@@ -12,7 +12,6 @@ from foldwise.sorting.signals import CHOICE, Choices
 from foldwise.sorting.snapshot import Arrays, pack_blobs, unpack_blobs
 
 ADAPTATION_RATE = 0.0015
-YOUNG = 300  # Lessons. After so many, every other one adapts the ranker as well, in half the time.
 SURPRISE = 0.05  # The probability that the right folder got.
 MAX_AWAITED = 2000
 MAX_STORED = 150  # Of those, and of the steps not yet taken. Each is 1.8 KB, and a lesson counts without.
@@ -49,8 +48,7 @@ class Learner:
     ) -> None:
         workings = self._awaited.pop(message, b"")
         right = self.memory.add(message, features.tokens, folders, time, weight, _choices(workings))
-        is_due = adapt and (message % 2 == 0 or len(self.memory) < YOUNG)
-        if is_due and workings and len(self._steps) < MAX_STORED:
+        if adapt and workings and len(self._steps) < MAX_STORED:
             self._steps[message] = Step(workings, right, features.stream)
 
     def adapt(self) -> None:

@@ -30,7 +30,7 @@ class Standing(NamedTuple):
 
     ease: int
     stranger: bool  # Its stream's latest mail did not go to the folder.
-    settled: bool  # Its stream's or its series' has, many times in a row.
+    settled: bool  # Its stream's or its series' has, several times in a row.
     self_proving: bool  # So many times that the account needs no other record.
     by_default: bool  # A folder that holds nearly all known mail wins any stranger's, for want of a rival.
     busiest_day: int  # The most of its stream that went to the folder within 24 hours.
