@@ -1,4 +1,4 @@
-"""Message to features to learner to decision. Touches no mailbox, database or clock."""
+"""Which of this person's folders, if any? Touches no mailbox, database or clock."""
 
 from foldwise.kernels import refuse_stale_kernels
 

@@ -15,7 +15,7 @@ def checked_budget(budget: float) -> float:
 
 
 def check_ranker(ranker: Weights) -> None:
-    is_laid_out = isinstance(ranker, np.ndarray) and (ranker.dtype, ranker.shape) == (np.float32, SHAPE)
+    is_laid_out = isinstance(ranker, np.ndarray) and ranker.dtype == np.float32 and ranker.shape == SHAPE
     if not (is_laid_out and np.isfinite(ranker).all()):
         raise FoldwiseError(f"A ranker is an array of finite float32 numbers, of shape {SHAPE}.")
 

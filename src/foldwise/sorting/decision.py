@@ -20,7 +20,7 @@ class Reason(StrEnum):
     """Why mail is filed or stays."""
 
     SAFE = "safe"
-    USUALLY_LEFT = "usually-left"  # The likeliest outcome is "leave it".
+    USUALLY_LEFT = "usually-left"  # It is likelier than not that the person keeps such mail.
     OFTEN_LEFT = "often-left"  # The folder is clear, but the person may well keep such mail in the inbox.
     UNSURE = "unsure"  # Guesses this uncertain have been wrong more often than the budget allows.
     UNPROVEN = "unproven"  # The account or the folder has not yet earned filing.
@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
 
 class Decision(NamedTuple):
     guess: str  # The likeliest outcome: a folder or LEAVE.
-    confidence: float  # The probability of `guess`.
+    confidence: float  # Of a folder, its probability if the mail is filed. Of LEAVE, that the mail is kept.
     reason: Reason
     candidates: tuple[Candidate, ...] = ()  # The three likeliest folders, best first; never LEAVE.
     workings: bytes = b""  # What the learner saw, so that it can improve once the outcome is known.

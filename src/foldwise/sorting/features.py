@@ -20,16 +20,11 @@ from foldwise.sorting.constants import (
     KEY,
     KEYS,
     MAX_TOKENS,
-    PATTERN,
     PEOPLE,
     SENDER,
-    SERIES,
     SUBJECT,
-    THREAD,
 )
 from foldwise.sorting.words import hash_words
-
-__all__ = ["KEYS", "MAX_TOKENS", "PATTERN", "SERIES", "THREAD"]
 
 MAX_TEXT = 6000
 MAX_BODY_WORDS = 200

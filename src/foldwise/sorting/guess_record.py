@@ -33,6 +33,8 @@ from foldwise.sorting.constants import (
     WINDOW,
     WRONG,
 )
+from foldwise.sorting.decision import Reason
+from foldwise.sorting.safeguards import Standing
 from foldwise.sorting.snapshot import Arrays
 
 
@@ -85,6 +87,16 @@ class GuessRecord:
         """Those whose outcome is known."""
         known: Guesses = self.guesses[self.guesses["outcome"] != OPEN]
         return known[-WINDOW:]
+
+    def judge(self, caution: Caution, standing: Standing, folder: int, confidence: float) -> Reason:
+        """Whether guesses like this one have earned a move."""
+        if standing.settled and confidence >= self.settled_threshold(caution, standing.self_proving):
+            return Reason.SAFE
+        threshold = self.threshold(caution, standing.ease, standing.stranger)
+        if confidence < threshold <= 1:
+            return Reason.UNSURE
+        is_proven = threshold <= 1 and not standing.by_default and self.is_proven(caution, folder)
+        return Reason.SAFE if is_proven else Reason.UNPROVEN
 
     def threshold(self, caution: Caution, ease: int, stranger: bool = False) -> float:
         """The least confidence at which mail may be moved; above 1 while nothing is earned."""

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from foldwise.sorting.arrays import LONG
 from foldwise.sorting.features import Features
 from foldwise.sorting.memory import Memory
 from foldwise.sorting.ranker import Weights, descend, rank
@@ -71,12 +72,13 @@ class Learner:
 
     def to_arrays(self) -> Arrays:
         steps = self._steps.items()
-        return (
-            self.memory.to_arrays()
-            | {"ranker": self._weights, "step_outcomes": np.array([step[1:] for _, step in steps], np.int64)}
-            | pack_blobs("awaited", list(self._awaited.items())[-MAX_STORED:])
-            | pack_blobs("steps", [(message, step.workings) for message, step in steps])
-        )
+        arrays: Arrays = {
+            "ranker": self._weights,
+            "step_outcomes": np.array([step[1:] for _, step in steps], LONG),
+        }
+        arrays |= pack_blobs("awaited", list(self._awaited.items())[-MAX_STORED:])
+        arrays |= pack_blobs("steps", [(message, step.workings) for message, step in steps])
+        return self.memory.to_arrays() | arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:

@@ -26,6 +26,7 @@ from foldwise.sorting.signals import CHOICE
 
 CORRECTION_WEIGHT = 3.0
 CURVE_BUDGETS = (0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2)
+BARRING = (Reason.AT_STAKE, Reason.OVERRULED)
 NO_CHOICES = np.zeros(1, CHOICE)  # Unfiled mail has no rival folders, so it needs no comparison.
 
 
@@ -71,10 +72,10 @@ class Sorter:
         (folder, confidence), names = scores[0], filed.names
         candidates = tuple([Candidate(names[number], chance) for number, chance in scores])
         kept, sign = self._keeping.weigh(filed, features, scores[0], self._record.fates, now)
-        workings += bytes((sign,))
+        workings += bytes((sign,))  # For `note`, which may be called in another process.
         if not wanted and kept > 0.5:
             return Decision(LEAVE, kept, Reason.USUALLY_LEFT, candidates, workings)
-        reason = self._judge(features, folder, confidence, caution, kept, wanted=wanted)
+        reason = self._judge(features, scores[0], caution, kept, wanted=wanted)
         return Decision(names[folder], confidence, reason, candidates, workings)
 
     def note(self, features: Features, decision: Decision, now: float, *, moved: bool) -> None:
@@ -92,7 +93,7 @@ class Sorter:
         if message not in self._record:
             self._learner.adapt()
         self._learner.await_outcome(message, workings)
-        barred, doubted = decision.reason in _BARRING, decision.reason is Reason.OFTEN_LEFT
+        barred, doubted = decision.reason in BARRING, decision.reason is Reason.OFTEN_LEFT
         sign = min(workings[-1], SIGNS) if len(workings) % CHOICE.itemsize == 1 else SIGNS
         self._record.enter(Guess(message, decision.confidence, folder, *standing[:3], barred, doubted, sign))
         self._bursts.release(message)
@@ -222,15 +223,9 @@ class Sorter:
         return sorter
 
     def _judge(
-        self,
-        features: Features,
-        folder: int,
-        confidence: float,
-        caution: Caution,
-        kept: float,
-        *,
-        wanted: bool,
+        self, features: Features, best: tuple[int, float], caution: Caution, kept: float, *, wanted: bool
     ) -> Reason:
+        folder, confidence = best
         if not confidence >= LEAST_CONFIDENCE:  # Nor is NaN.
             return Reason.UNSURE
         past = self._learner.memory.past
@@ -238,16 +233,8 @@ class Sorter:
         self._judged = features, folder, standing
         if self._corrections.overrule(past, features, folder, self.alike):
             return Reason.OVERRULED
-        if not standing.settled or confidence < self._record.settled_threshold(
-            caution, standing.self_proving
-        ):
-            threshold = self._record.threshold(caution, standing.ease, standing.stranger)
-            if threshold > 1:
-                return Reason.UNPROVEN
-            if confidence < threshold:
-                return Reason.UNSURE
-            if standing.by_default or not self._record.is_proven(caution, folder):
-                return Reason.UNPROVEN
+        if (reason := self._record.judge(caution, standing, folder, confidence)) is not Reason.SAFE:
+            return reason
         if wanted:
             # Guesses about a sort of mail that is never filed have never been checked either.
             is_untried = kept > 0.5 and standing.stranger
@@ -275,6 +262,3 @@ class Sorter:
         self._learner.forget_step(message)
         self._corrections.remove(message)
         self._bursts.release(message)
-
-
-_BARRING = (Reason.AT_STAKE, Reason.OVERRULED)

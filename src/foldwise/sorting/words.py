@@ -4,12 +4,10 @@ import cython
 import numpy as np
 
 from foldwise.sorting.arrays import TOKEN, Rows, Tokens
-from foldwise.sorting.constants import BODY, KEY, PEOPLE, SUBJECT, WORD_SLOTS
+from foldwise.sorting.constants import BODY, WORD_SLOTS
 
 if not cython.compiled:
     from foldwise.sorting.arrays import clear, rows
-
-__all__ = ["BODY", "KEY", "PEOPLE", "SUBJECT"]
 
 STEM_LENGTH = 6  # Cutting words short stems any language well enough.
 MIXER, LONGEST_HASH = 0x2545F4914F6CDD1D, 0xFFFFFFFFF
