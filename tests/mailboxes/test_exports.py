@@ -149,6 +149,24 @@ def test_a_directory_of_accounts_is_refused(tmp_path, paths):
         ),
         (["Money/Car.mbox", "Money/Tax.mbox"], ["Money/Car", "Money/Tax"]),
         (["Tax.mbox", "Tax.sbd/Tax"], ["Tax", "Tax/Tax"]),
+        (["Inbox/mail.mbox", "Tax/mail.mbox", "Tax/mail_2.mbox"], [LEAVE, "Tax", "Tax"]),
+        (["Inbox/0001.mbox", "Tax/0001.mbox", "Tax/0002.mbox"], [LEAVE, "Tax", "Tax"]),
+        (["Car/2025.mbox", "Tax/2025.mbox"], ["Car/2025", "Tax/2025"]),
+        (["Inbox.mbox", "Ann/Tax.mbox", "Bo/Tax.mbox"], [LEAVE, "Ann/Tax", "Bo/Tax"]),
+        (["Flat.mbox", "Flat/12.mbox", "Job.sbd/7.mbox"], ["Flat", "Flat/12", "Job/7"]),
+        (["me@x.example_Inbox.mbox", "me@x.example_Tax.mbox"], [LEAVE, "Tax"]),
+        (["Ann/ann-Inbox.mbox", "Ann/ann-Tax.mbox"], [LEAVE, "Tax"]),
+        (["Car-1769850000.mbox", "Tax-1769850007.mbox"], ["Car", "Tax"]),
+        (["Car_31-01-2026.mbox", "Tax_31-01-2026.mbox"], ["Car", "Tax"]),
+        (["20260131_Car.mbox", "20260131_Car.sbd/Tax", "20260131_Job.mbox"], ["Car", "Car/Tax", "Job"]),
+        (["2024/Tax.mbox", "2025/Tax.mbox"], ["2025/Tax"] * 2),  # A new year succeeds the old.
+        (["Inbox.mbox/mbox", "messages.mbox/mbox"], [LEAVE, "messages"]),
+        (["Client Ann 2025.mbox", "Client Bo 2025.mbox"], ["Client Ann 2025", "Client Bo 2025"]),
+        (["Case 1769850000.mbox", "Case 1769850007.mbox"], ["Case 1769850000", "Case 1769850007"]),
+        (["Inbox.mbox", "Inbox_1.mbox", "Inbox_part2.mbox"], [LEAVE] * 3),
+        (["Tax.mbox", "Tax_part2.mbox", "Tax 2.mbox"], ["Tax", "Tax", "Tax 2"]),
+        (["Money.mbox", ".Money.directory/Tax.mbox"], ["Money", "Money/Tax"]),
+        (["Diary.log", "Summary"], ["Diary.log", "Summary"]),
     ],
 )
 def test_what_an_exporter_adds_is_not_the_persons(tmp_path, paths, folders):
@@ -157,6 +175,20 @@ def test_what_an_exporter_adds_is_not_the_persons(tmp_path, paths, folders):
     for index in ("index.txt", "Tax.toc", "Tax.ibex.index", "Tax.imap", "dovecot-uidlist", "scan.pdf"):
         (tmp_path / paths[0]).with_name(index).write_bytes(b"3 V17 N2\n")
     assert lessons(tmp_path) == [(str(number), (folder,)) for number, folder in enumerate(folders)]
+
+
+def test_what_lies_beside_the_mail_is_no_mail(tmp_path):
+    for name, text in {
+        "Ann.vcf": "BEGIN:VCARD\nFN:Ann\n",
+        "Diary.ics": "BEGIN:VCALENDAR\nVERSION:2.0\n",
+        "export-1.log": "",
+        "job.yaml": "from: 2020\nto: 2026\n",
+        "summary.txt": "From: 2020\nTo: 2026\n",
+        "report.txt": "Exported: 31 Jan 2026\nMessages: 2\n",
+    }.items():
+        (tmp_path / name).write_text(text)
+    write_files(tmp_path, ["Tax/letter.txt", "Search Root/All/1.eml", ".git/1.eml"])
+    assert lessons(tmp_path) == [("0", ("Tax",))]
 
 
 @pytest.mark.parametrize(
@@ -178,6 +210,9 @@ def test_only_a_separator_separates(tmp_path, separator):
         "Thanks!\n\nFrom Grandma\nPS: the scarf fits.\n",
         "Your ticket\n\nFrom Leeds\nTo: York\nDate: Monday\n",
         "Closed\n\nFrom Mon 2 Mar 10:00 until noon\nReason: works\n",
+        "Stay\n\nFrom 12 Mar 2026 10:00:00\nTo: 14 Mar 2026\n",
+        "Shut\n\nFrom Mon Mar  2 10:00:00 2026 onwards\nNote: closed\n",
+        "She wrote\n\nFrom ann@club.example\nSubject: hi\nDate: today\n",
         "See\n\nFrom 12ab Mon Sep 17 00:00:00 2001\nFrom: Bo <bo@b.example>\nSubject: A patch\n",
     ]
     messages = [separator.encode() + raw_message(str(number), text) for number, text in enumerate(texts)]

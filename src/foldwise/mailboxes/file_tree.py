@@ -19,7 +19,14 @@ _NOT_MAIL = re.compile(
 )
 # These are counted as unreadable, and not passed over, if they do not start like mail.
 _MEANT_AS_MAIL = re.compile(r"(?is)[\d._]+|.*\.(?:msg|pst|ost|olm|mbox|mbx|gz)")
-_LIKE_MAIL = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>*From |[\w-]+ ?:)")
+# Lines in these can look like fields, but a folder may have such a name too.
+_DOCUMENT = re.compile(r"(?is).*\.(?:ics|vcf|log|xml|ya?ml)|(?:export.?)?summary(?:\.txt)?")
+_LIKE_MAIL = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:>*From |(?=[\w-]+ ?:)"
+    rb"(?is:(?:.*[\r\n])?(?:from|subject|received|message-id) ?:))"
+)
+# Thunderbird's copies for the system's search, what macOS adds to a ZIP file, and Outlook's saved searches.
+_NO_FOLDER = re.compile(r"(?s)\.(?!.+\.directory$).*|.*(?:\.mozmsgs|__MACOSX)|Search Root")
 MANY_FILES = 10
 
 
@@ -35,7 +42,8 @@ class FileTree:
                     self._add_directory(directory, filenames)
             else:
                 self._add_mbox(root, ())
-        for levels, folder in export_names(self._at_path).items():
+        mboxes = {levels for levels, keys in self._at_path.items() if keys[0] in self._in_mbox}
+        for levels, folder in export_names(self._at_path, mboxes).items():
             self._keys[folder] += self._at_path[levels]
 
     def folders(self) -> list[Folder]:
@@ -67,8 +75,8 @@ class FileTree:
 
     def _add_directory(self, directory: Path, filenames: list[str]) -> None:
         levels = directory.relative_to(self._root).parts
-        if any(level.startswith(".") or level.endswith((".mozmsgs", "__MACOSX")) for level in levels):
-            return  # Thunderbird's copies for the system's search, and what macOS adds to a ZIP file.
+        if any(map(_NO_FOLDER.fullmatch, levels)):
+            return
         if any(filename.endswith(".emlx") for filename in filenames):
             raise FoldwiseError(
                 f"{self._root} is Apple Mail's own store. Name an export (Mailbox > Export Mailbox)."
@@ -100,6 +108,8 @@ def _sort_files(directory: Path, filenames: list[str]) -> tuple[list[str], list[
             mail.append(name)
         elif not _NOT_MAIL.fullmatch(name):
             start = _start_of(f"{directory}/{name}")
+            if _DOCUMENT.fullmatch(name) and not mbox.starts_with_separator(start or b""):
+                continue
             if start is not None and (not start.strip() or mbox.starts_with_separator(start)):
                 like_mboxes.append(name)
             elif start and not _MEANT_AS_MAIL.fullmatch(name) and not _LIKE_MAIL.match(start):

@@ -25,6 +25,7 @@ _DATE = re.compile(
     rb"|\b\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d)(?: +[+-]\d{4})?"
 )
 _ENVELOPE = re.compile(rb"\s*(?:$|- |-$|\S+@\S|MAILER-DAEMON)")
+_LOGIN_AND_DAY = re.compile(rb"\s*\S+ +[A-Z][a-z]{2} +[A-Z][a-z]{2} +\d")
 _GIT_PATCH = b" Mon Sep 17 00:00:00 2001"  # Every patch that git writes starts so.
 _MAIL_FIELD = re.compile(rb"\n(from|date|subject|message-id|received|return-path|mime-version|content-type):")
 _EMPTY_LINE = re.compile(rb"\n\r?\n")
@@ -108,12 +109,14 @@ def _separates(match: re.Match[bytes], first: bytes) -> bool:
     line, dated = match[1], _DATE.search(match[1])
     if _GIT_PATCH in line and _GIT_PATCH not in first:
         return False
-    if (dated or line.strip() == first.strip()) and not match[2]:
+    complete = dated and (_ENVELOPE.match(line) or _LOGIN_AND_DAY.match(line))
+    if (complete or line.strip() == first.strip()) and not match[2]:
         return True
     if not dated and _DATE.search(first) and not _ENVELOPE.match(line):
         return False
     head = _EMPTY_LINE.split(match.string[match.end() - 1 : match.start() + LOOK_AHEAD], 1)[0]
-    return len(set(_MAIL_FIELD.findall(head.lower()))) > 1
+    fields = set(_MAIL_FIELD.findall(head.lower()))
+    return len(fields) > 1 and fields != {b"date", b"subject"}  # People type those two under a "From Ann".
 
 
 def _store_fields(raw: bytes) -> dict[str, str]:
