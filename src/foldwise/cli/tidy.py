@@ -78,11 +78,13 @@ def _tidy(
             plan = make_plan(account, time.time(), edit(plan, words))
     unopened, obstacle = never_opened(account, time.time()), account.mailbox.obstacle()
     if not as_json:
-        print_unopened(unopened)
+        if plan.filing and not plan.moving:
+            say("Nothing more to move. This plan is in force:")
         print_plan(plan)
+        print_unopened(unopened)
         if not plan.rows:
             say("The inbox holds no mail that could be filed by its kind.")
-        elif dry_run:
+        elif dry_run and plan.moving:
             say(f"That would move {counted(plan.moving, 'message')}. Nothing was changed.")
     tidied = None
     if plan.rows and not dry_run:
@@ -126,7 +128,8 @@ def _ask(account: Account, plan: Plan) -> Plan | None:
 def _tell(tidied: Tidied) -> None:
     where = ", ".join(f"{count:,} to {folder}" for folder, count in tidied.moved.most_common())
     say(f"Moved {counted(tidied.moved.total(), 'message')}{where and ': '}{where}.")
-    say("From now on `foldwise sort` and `foldwise watch` file such mail. Move one, and its series follows.")
+    say("From now on `foldwise sort` and `foldwise watch` file such mail.")
+    say("If you move one elsewhere, later mail like it from that sender follows.")
     say("`foldwise tidy --undo` returns the pile to the inbox and stops the filing.")
 
 
@@ -136,9 +139,8 @@ def _undo(account: Account, as_json: bool) -> None:
     if as_json:
         print_json({"name": account.name, "returned": len(returned), "skipped": len(skipped)})
     else:
-        say(
-            f"Returned {counted(len(returned), 'message')}. No mail is filed by its kind; the folders remain."
-        )
+        say(f"Returned {counted(len(returned), 'message')}. Mail is no longer filed by its kind.")
+        say("The folders remain, with any mail that was filed in them after the tidy.")
         if moved := sum(why == MOVED_SINCE for _, why in skipped):
             say(f"You had moved or deleted {moved:,} more since.")
     if causes := [why for _, why in skipped if why != MOVED_SINCE]:

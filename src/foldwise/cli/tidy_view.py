@@ -16,9 +16,9 @@ UNOPENED_SHOWN = 10
 def print_plan(plan: Plan) -> None:
     for number, row in enumerate(plan.rows, 1):
         say(f"{number}. {_heading(row)}")
-        if not row.dropped:
+        if not row.dropped and any(sender.count for sender in row.senders):
             _print_senders(row)
-        say()
+            say()
     if plan.staying:
         say(f"Staying in the inbox: {counted(sum(count for _, count in plan.staying), 'message')}")
         for why, count in plan.staying:
@@ -28,7 +28,9 @@ def print_plan(plan: Plan) -> None:
 
 def print_unopened(senders: list[Unopened]) -> None:
     if senders:
-        say("You do not open mail from these senders. To leave one, open its link; Foldwise contacts no one.")
+        say(
+            "You never open these senders' bulk mail. To unsubscribe, use the link; Foldwise contacts no one."
+        )
         rows = ((f"{each.count:,}", brief(each.name, 40), each.link) for each in senders[:UNOPENED_SHOWN])
         for count, name, link in rows:
             say(f"{count:>8}  {name}  {link}".rstrip())  # No table: a folded link cannot be opened.

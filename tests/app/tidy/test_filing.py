@@ -63,6 +63,14 @@ def test_a_correction_holds_however_much_mail_has_come_since(tidied, monkeypatch
     assert tidied.where(tidied.receive("newsletter")) == {"INBOX"}
 
 
+def test_why_names_the_correction_and_the_way_back(tidied):
+    tidied.person.move("Newsletters", tidied.piles["newsletter"][0], "INBOX")
+    raw = tidied.receive("newsletter")
+    assert "Move one to Newsletters" in explain(tidied.account, tidied.mail(raw), tidied.now).why
+    tidied.person.move("INBOX", raw, "Newsletters")
+    assert tidied.where(tidied.receive("newsletter")) == {"Newsletters"}
+
+
 def test_taking_a_correction_back_unsettles_the_series(tidied):
     raw = tidied.piles["newsletter"][0]
     tidied.person.move("Newsletters", raw, "INBOX")

@@ -32,10 +32,10 @@ class Stay(StrEnum):
 
     PERSON = "written by people"
     PERSONAL = "from someone you have written to, or a reply to you"
-    OTHER_KIND = "codes, invitations and failed deliveries"
+    OTHER_KIND = "codes, invitations and returned mail"
     UNSURE = "of no certain kind"
     URGENT = "urgent and unread"
-    UNREAD = "to be read first"
+    UNREAD = "unread, for folders that wait until you have read their mail"
     FLAGGED = "flagged"
     KEPT = "from senders that you keep"
     PUT_THERE = "put or left there by you"
@@ -95,6 +95,11 @@ def folder_by_kind(account: Account, mail: Mail) -> tuple[str, str] | None:
     sender = SenderMail(key, [*_others(account, key, mail), mail])
     classified = sender.kinds[-1]
     placed = place(choices, sender, mail.subject, classified)
+    if placed is Stay.PUT_THERE and (usual := _usual_folder(choices, key, classified.kind)):
+        return LEAVE, (
+            f"Such mail goes to {usual}, but you put one like it from this sender back in the inbox, or said"
+            f" to leave it. Move one to {usual} and the filing goes on."
+        )
     if isinstance(placed, Stay) or not placed.folder:
         return None
     # Where there is a mailbox, the verdict says that the folder has gone. At delivery most have never had it.
@@ -109,6 +114,10 @@ def folder_by_kind(account: Account, mail: Mail) -> tuple[str, str] | None:
     else:
         return placed.folder, placed.why
     return LEAVE, f"Such mail goes to {placed.folder}, but {because}."
+
+
+def _usual_folder(choices: Choices, key: str, kind: Kind) -> str | None:
+    return choices.folders.get(stream_key(key, kind), choices.folders.get(ROW_OF[kind]))
 
 
 def _others(account: Account, key: str, mail: Mail) -> list[Mail]:

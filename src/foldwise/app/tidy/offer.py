@@ -4,7 +4,8 @@ from foldwise.app.accounts import Account
 from foldwise.app.tidy.choices import AFTER_READ_ROWS, ROW_OF, choices_of
 from foldwise.store.kinds import count_movable
 
-WORTH_TIDYING = 20  # Messages.
+FEWEST, SHARE = 20, 0.1  # Less than this of someone's mail is no heap,
+ALWAYS = 200  # unless it is this many messages.
 
 
 def would_help(account: Account) -> int:
@@ -15,4 +16,4 @@ def would_help(account: Account) -> int:
     if choices.folders and not choices.unfinished:
         return 0
     count = count_movable(account.store, [kind for kind, row in ROW_OF.items() if row in AFTER_READ_ROWS])
-    return count if count >= WORTH_TIDYING else 0
+    return count if count >= max(FEWEST, min(ALWAYS, SHARE * account.store.messages.count())) else 0
