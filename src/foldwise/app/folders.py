@@ -73,9 +73,7 @@ def exact_name(account: Account, typed: str) -> str:
     alike = [typed] if typed in roles else [name for name in roles if comparable(name) == comparable(typed)]
     if len(alike) != 1:
         similar = alike or get_close_matches(typed, own_folders(account))
-        advice = (
-            f"Did you mean {' or '.join(similar)}?" if similar else "If it is new, run `foldwise sort` first."
-        )
+        advice = f"Did you mean {' or '.join(similar)}?" if similar else "Make it in your mail client first."
         raise FoldwiseError(f"Foldwise knows no folder {typed} in {account.name}. {advice}")
     return alike[0]
 

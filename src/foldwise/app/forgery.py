@@ -1,6 +1,7 @@
 """Mail that only claims to come from a sender whom the person knows."""
 
 from foldwise.app.reading.successors import topic_of
+from foldwise.mail.addresses import organisation
 from foldwise.store.messages import Mail
 from foldwise.store.store import Store
 
@@ -12,11 +13,7 @@ def seems_forged(store: Store, mail: Mail, folder: str = "") -> bool:
 
     With `folder` they must be there, or a forger could borrow a list's name to reach the bank's folder.
     """
-    if mail.dmarc != "fail":
-        return False
-    from foldwise.outlook.series import organisation
-
-    if not store.messages.has_passed_dmarc(organisation(mail.sender)):
+    if mail.dmarc != "fail" or not store.messages.has_passed_dmarc(organisation(mail.sender)):
         return False
     filed = store.messages.dmarc_of_filed(mail, FAILURES_COMPARED)
     there = [result for result, home in filed if not folder or topic_of(home) == topic_of(folder)]

@@ -7,6 +7,7 @@ from foldwise.app.accounts import Account
 from foldwise.app.forgery import seems_forged
 from foldwise.app.rules import describe_rule, rule_for
 from foldwise.app.tidy.filing import folder_by_kind
+from foldwise.app.wording import percent
 from foldwise.mail.message import Message
 from foldwise.mail.own_mail import is_digest
 from foldwise.mailboxes.imap.location import is_imap
@@ -99,6 +100,8 @@ def judge(
         decision = sorter.decide(features, now, wanted=mail.in_tray, budget=budget)
         folder = decision.guess if decision.filed else LEAVE
         why = sorter.explain(features, decision)
+        if budget:
+            why = f"It was in your tray, whose moves together may be {percent(budget, 3)} wrong. {why}"
         verdict = Verdict(folder, decision.reason, why, decision.guess, decision)
         if not decision.filed and (by_kind := folder_by_kind(account, mail)):
             folder, why = by_kind

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from foldwise.app.accounts import Account
+from foldwise.app.folders import trays
 from foldwise.app.tidy.choices import choices_of
 from foldwise.app.tidy.pausing import pause_notices
 from foldwise.mailboxes.protocol import MailboxError, Role
@@ -34,6 +35,9 @@ class Status(NamedTuple):
     undone: int
     unseen: int
     discarded: int  # Filed into Trash or Junk, which were once taken for the person's own folders.
+    trays: list[str]
+    tray_budget: float
+    in_tray: int
     pauses: list[str]  # About kinds whose filing has stopped.
     holdback: Holdback | None  # The largest cause of little filing.
 
@@ -50,7 +54,7 @@ def account_status(account: Account) -> Status:
         synced_at,
         store.state.trouble,
         store.state.obstacle,
-        bool(profile.location and (synced_at is None or store.state.relearn)),
+        bool(profile.location and (synced_at is None or not store.steps.snapshot_step())),
         store.messages.count(),
         store.places.count(UNREADABLE),
         store.places.count(SKIPPED),
@@ -64,15 +68,20 @@ def account_status(account: Account) -> Status:
             for target, each in by_target.items()
             if _discards(store, target)
         ),
+        trays(account),
+        profile.tray_budget,
+        store.messages.count_in_tray(),
         pause_notices(account),
         _holdback(account),
     )
 
 
 def _holdback(account: Account) -> Holdback | None:
-    """Once the inbox is tidied, the sorter's own lack of lessons holds little back."""
+    """None once the person has taken the step that it advises."""
     cause = account.store.state.holdback
-    return Holdback(cause) if cause and not choices_of(account).filing else None
+    if not cause or choices_of(account).filing or (cause == Holdback.UNCLEAR_FOLDERS and trays(account)):
+        return None
+    return Holdback(cause)
 
 
 def _discards(store: Store, folder: str) -> bool:

@@ -37,6 +37,9 @@ def explain(account: Account, mail: Mail, now: float) -> Explanation:
     if mail.in_tray and not mail.gone:
         return Explanation(mail, False, _why_waiting(account, mail, now))
     if filing := account.store.journal.filing_of(mail.identity):
+        if filing.outcome is Outcome.UNDONE:
+            undone = f"Its move to {filing.target} was undone, and it is never moved again."
+            return Explanation(mail, True, f"{undone} The reason for the move: {filing.why}")
         return Explanation(mail, True, f"Filed in {filing.target}. {filing.why}{_sequel(filing)}")
     if mail.gone:
         return Explanation(mail, False, "Foldwise did not move it, and it has since been deleted.")
@@ -50,19 +53,19 @@ def explain(account: Account, mail: Mail, now: float) -> Explanation:
 def _why_waiting(account: Account, mail: Mail, now: float) -> str:
     left = "Left in the tray" if mail.in_tray else "Left in the inbox"
     if mail.pinned:
-        return f"{left}, because you put it there."
+        return f"{left}, because you put it there or undid its move."
     if stored := account.store.verdicts.of(mail.id):
         return f"{left}. {stored.why}"
-    if mail.arrived < now - WEEK and not mail.in_tray:
-        return f"{left}, because it is over a week old. `foldwise sort --backlog` considers it."
     verdict = judge(account, mail, account.model.features(mail), now)
+    if mail.arrived < now - WEEK and not mail.in_tray:
+        if verdict.filed:
+            return f"{left}, because it is over a week old. `foldwise sort --backlog` offers to file it."
+        return f"{left}. {verdict.why}"
     fate = f"would file it in {verdict.folder}" if verdict.filed else "would leave it"
     return f"Not sorted yet; Foldwise {fate}. {verdict.why}"
 
 
 def _sequel(filing: Move) -> str:
-    if filing.outcome is Outcome.UNDONE:
-        return " That was undone, and it is never moved again."
     if filing.outcome is Outcome.CORRECTED and filing.lesson:
         where = "the inbox" if filing.lesson == (LEAVE,) else " and ".join(filing.lesson)
         return f" You then moved it to {where}, and Foldwise learned from that."

@@ -94,4 +94,7 @@ def command(
         say(f"`foldwise tidy` can move about {heap:,} messages out of your inbox. It shows its plan first.")
     elif status.holdback:
         say(status.holdback.words)
-    say("Next: `foldwise sort --dry-run` shows what it would do, and `foldwise watch` keeps doing it.")
+    if heap and not folders and not status.obstacle:
+        say("Next: `foldwise tidy`, and then `foldwise watch` keeps filing.")
+    else:
+        say("Next: `foldwise sort --dry-run` shows what it would do, and `foldwise watch` keeps doing it.")

@@ -9,6 +9,7 @@ from foldwise.app.accounts import (
     set_tray_budget,
 )
 from foldwise.app.folders import trays
+from foldwise.app.tidy.choices import choices_of
 from foldwise.app.wording import percent
 from foldwise.cli.options import Budget, json_option
 from foldwise.cli.output import print_json, print_table, say
@@ -29,13 +30,16 @@ def command(name: str | None, budget: float | None, tray: bool, as_json: bool) -
         if tray:
             _tell_tray(account, as_json)
             return
+        by_kind = choices_of(account).filing
         budget, curve = account.profile.budget, account.model.sorter().curve()
     if as_json:
         print_json({"budget": budget, "curve": [point._asdict() for point in curve]})
         return
     allowance = f"In {account.name}, Foldwise may misfile {percent(budget, 3)} of the mail that it moves."
+    if by_kind:
+        allowance += " A kind whose corrections pass that is no longer filed."
     if not any(point.filed for point in curve):
-        say(f"{allowance} So far, its guesses have earned no filing at any budget.")
+        say(f"{allowance} So far, its guesses from your own filing have earned no filing at any budget.")
         return
     say(f"{allowance} On the latest mail:")
     rows = (

@@ -7,6 +7,7 @@ from foldwise.app.folders import exact_name, find_folder, folder_records, set_mo
 from foldwise.app.sync.new_folder import look_for_folder
 from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, say
+from foldwise.store.profile import Mode
 
 
 @click.command()
@@ -41,3 +42,5 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     else:
         rows = ((each.name, f"{each.mode}{' (learned)' * each.mode_learned}", *each[3:]) for each in records)
         print_table(("Folder", "Mode", ">Lessons", ">Filed", ">Confirmed", ">Corrected", ">No verdict"), rows)
+        if folder and records[0].mode is Mode.TRAY:
+            say(f"Drop mail in {folder}, and `sort` or `watch` files it on the best guess.")

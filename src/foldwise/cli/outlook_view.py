@@ -14,12 +14,12 @@ WORTH_SHOWING = 0.1
 
 
 def print_outlook(outlook: Outlook) -> None:
+    print_overdue(outlook)
+    say()
     print_expected(outlook)
     say()
     for record in track_records(outlook):
         _paragraph(record)
-    say()
-    print_overdue(outlook)
 
 
 def print_expected(outlook: Outlook) -> None:

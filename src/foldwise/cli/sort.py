@@ -12,9 +12,24 @@ from foldwise.cli.options import json_option
 from foldwise.cli.output import print_json, print_table, progress, say
 from foldwise.cli.wording import brief, mail_json, say_unreadable
 from foldwise.errors import FoldwiseError
-from foldwise.sorting.decision import LEAVE
+from foldwise.sorting.decision import LEAVE, Reason
 
 MOST_LEFT_SHOWN = 20
+CAUSES: dict[str, str] = {
+    Reason.OFTEN_LEFT: "you may keep these",
+    Reason.UNSURE: "not sure enough",
+    Reason.UNPROVEN: "too little proof yet",
+    Reason.AT_STAKE: "many filed today",
+    Reason.OVERRULED: "you corrected one",
+    Ground.AFTER_READ: "not read yet",
+    Ground.URGENT: "urgent, and unread",
+    Ground.FORGED: "may be forged",
+    Ground.SUGGEST: "folder only suggests",
+    Ground.OFF: "folder is off",
+    Ground.NO_FOLDER: "folder is gone",
+    Ground.OBSTACLE: "cannot move here",
+    Ground.TWIN: "is there twice",
+}
 
 
 @click.command()
@@ -68,8 +83,11 @@ def _backlog(account: Account, dry_run: bool, yes: bool, as_json: bool) -> list[
 def _tell(name: str, result: Sorted, dry_run: bool) -> None:
     synced = result.synced
     filed, left = ("would file", "leave") if dry_run else ("filed", "left")
+    place = (
+        " and the ".join(sorted({"tray" if mail.in_tray else "inbox" for mail, _ in result.left})) or "inbox"
+    )
     if result.filed or result.left:
-        say(f"{name}: {filed} {len(result.filed):,}, {left} {len(result.left):,} in the inbox.")
+        say(f"{name}: {filed} {len(result.filed):,}, {left} {len(result.left):,} in the {place}.")
     else:
         say(f"{name}: nothing new to sort.")
     if synced.lessons:
@@ -96,7 +114,12 @@ def _print_left(left: list[Judged]) -> None:
     if guessed:
         say()
         rows = (
-            (verdict.guess, verdict.reason, brief(mail.sender, 40), brief(mail.subject))
+            (
+                verdict.guess,
+                CAUSES.get(verdict.reason, verdict.reason),
+                brief(mail.sender, 40),
+                brief(mail.subject),
+            )
             for mail, verdict in guessed[-MOST_LEFT_SHOWN:]
         )
         print_table(("Best guess", "Stays because", "From", "Subject"), rows)

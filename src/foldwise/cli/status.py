@@ -54,10 +54,15 @@ def _tell(status: Status) -> None:
         say("  Learning has not finished; `foldwise sort` resumes it.")
     unreadable = f", and {status.unreadable:,} that cannot be read" if status.unreadable else ""
     say(f"  Knows {counted(status.messages, 'message')}{unreadable}. Budget: {percent(status.budget, 3)}.")
+    if status.trays:
+        say(
+            f"  Tray: {', '.join(status.trays)}, with a budget of {percent(status.tray_budget, 3)};"
+            f" {status.in_tray:,} waiting. Its moves are counted with the others."
+        )
     if status.filed:
         say(
             f"  Filed {status.filed:,}: {status.confirmed:,} confirmed, {status.corrected:,} corrected,"
-            f" {status.undone:,} undone, {status.unseen:,} not yet seen."
+            f" {status.undone:,} undone, {status.unseen:,} with no verdict yet."
         )
     else:
         say("  Filed nothing yet.")

@@ -26,7 +26,7 @@ MOST_SHOWN = 50
 )
 @json_option
 def command(name: str | None, since: float | None, numbers: tuple[int, ...], as_json: bool) -> None:
-    """Return the latest batch of filed mail to the inbox. It is never moved again."""
+    """Return the latest batch of filed mail to the inbox, or the tray. It is never moved again."""
     if numbers and since is not None:
         raise FoldwiseError("Give either --since or --move, not both.")
     now = time.time()
@@ -51,8 +51,8 @@ def _tell(undone: Undone) -> None:
     if undone.returned:
         shown = undone.returned[:MOST_SHOWN]
         print_table(
-            ("Out of", "From", "Subject"),
-            ((move.target, brief(move.sender, 40), brief(move.subject)) for move in shown),
+            ("Out of", "Back in", "From", "Subject"),
+            ((move.target, move.source, brief(move.sender, 40), brief(move.subject)) for move in shown),
         )
         if unlisted := len(undone.returned) - len(shown):
             say(f"And {unlisted:,} more.")

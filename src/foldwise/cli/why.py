@@ -34,3 +34,5 @@ def command(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     for mail, _, why in explanations:
         say(f"{local_time(mail.arrived)}  {mail.sender}  {mail.subject}")
         say(f"  {why}")
+    if len(explanations) == limit > 1:
+        say("There may be more: give --limit.")

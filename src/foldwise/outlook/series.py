@@ -10,6 +10,7 @@ from datetime import tzinfo
 from functools import cached_property
 from typing import NamedTuple
 
+from foldwise.mail.addresses import organisation
 from foldwise.mail.relays import relayed_sender
 from foldwise.outlook.arrival import Arrival
 from foldwise.outlook.days import local_time
@@ -114,16 +115,6 @@ def since(mail: Sequence[Dated], start: float, end: float) -> Sequence[Dated]:
 def firm_of(arrival: Arrival) -> str:
     behind = relayed_sender(arrival.sender, arrival.sender_name)
     return f"{organisation(behind)} via " * bool(behind) + organisation(arrival.sender)
-
-
-def organisation(address: str) -> str:
-    """
-    >>> organisation("a@mail.shop.example"), organisation("b@shop.co.uk")
-    ('shop.example', 'shop.co.uk')
-    """
-    labels = address.rpartition("@")[2].split(".")
-    under_country = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
-    return ".".join(labels[-3 if under_country else -2 :])
 
 
 def in_local_time(arrivals: Iterable[Arrival], zone: tzinfo | None) -> list[Dated]:

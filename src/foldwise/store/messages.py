@@ -80,7 +80,7 @@ class Mail:
             message.dmarc,
             digest(message.message_id),
             digest("".join(message.references[-1:])),
-            " ".join(map(digest, (message.to + message.cc)[:MOST_RECIPIENTS])),
+            " ".join(map(digest, (message.to + message.cc + message.bcc)[:MOST_RECIPIENTS])),
             *classified,
         )
 
@@ -199,6 +199,10 @@ class Messages:
 
     def count_in_inbox(self) -> int:
         count: int = self._db.value(f"SELECT count(*) FROM messages m WHERE {IN_INBOX}")
+        return count
+
+    def count_in_tray(self) -> int:
+        count: int = self._db.value(f"SELECT count(*) FROM messages m WHERE {IN_TRAY}")
         return count
 
     def count_folders(self) -> int:
