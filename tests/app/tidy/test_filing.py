@@ -33,6 +33,16 @@ def test_a_bill_waits_until_it_is_read(tidied):
     assert tidied.where(bill) == {"Money"}
 
 
+def test_an_old_bill_follows_the_pile_once_it_is_read(heap):
+    read, unread = heap.pile("money", 2, read=False)
+    heap.tidy()
+    heap.stay_active(10)
+    heap.person.mark_read("INBOX", read)
+    heap.sort()
+    assert (heap.where(read), heap.where(unread)) == ({"Money"}, {"INBOX"})
+    assert "have read it" in explain(heap.account, heap.mail(unread), heap.now).why
+
+
 def test_urgent_mail_from_a_filed_sender_stays(tidied):
     raws = [urgent_mail(about, at=tidied.now) for about in URGENT]
     for raw in raws:

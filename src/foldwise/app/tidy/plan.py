@@ -58,6 +58,7 @@ class Row:
     after_read: bool
     paused: bool  # Confirming the plan starts it again.
     mails: list[Moving]  # Oldest first. They move unless the row is dropped.
+    unread: list[Mail]  # They follow once they have been read.
     senders: list[Sender]  # Largest first.
     note: str  # Why a stream is offered.
 
@@ -106,6 +107,7 @@ class _Planner:
         self._returned = returned_from(self._store, confirmed.undone)
         self._streams: dict[str, tuple[str, str]] = {}  # Title and note, by key.
         self._found: defaultdict[str, dict[str, list[Moving]]] = defaultdict(dict)  # By row and sender.
+        self._unread: defaultdict[str, list[Mail]] = defaultdict(list)  # By row.
         self._staying: Counter[Stay] = Counter()
 
     def plan(self) -> Plan:
@@ -140,6 +142,8 @@ class _Planner:
             planned = self._found[placed.row].setdefault(sender.key, [])
             if stay := self._hold(mail, placed.folder):
                 self._staying[stay] += 1
+                if stay in (Stay.UNREAD, Stay.URGENT) and sender.key not in self._kept:
+                    self._unread[placed.row].append(mail)
                 continue
             planned.append(Moving(mail, placed.why, classified.confidence))
             self._staying[Stay.KEPT] += sender.key in self._kept
@@ -203,6 +207,7 @@ class _Planner:
             self._profile.mode_of(folder) is Mode.AFTER_READ,
             paused,
             sorted(mails, key=lambda each: each.mail.arrived),
+            self._unread[key],
             sorted(senders, key=lambda sender: (-sender.count, sender.key)),
             note,
         )

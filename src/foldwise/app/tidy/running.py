@@ -6,16 +6,20 @@ from typing import NamedTuple
 
 from foldwise.app.accounts import Account
 from foldwise.app.folders import create_folder
+from foldwise.app.judging import Ground, Verdict
 from foldwise.app.moving import Planned, move_all
+from foldwise.app.sort import Judged, keep_verdicts
 from foldwise.app.status import recording_trouble
 from foldwise.app.sync import sync
 from foldwise.app.tidy.choices import Edits, choices_of, save_choices, start_filing, stop_filing
 from foldwise.app.tidy.pausing import resumed
-from foldwise.app.tidy.plan import Plan, make_plan
+from foldwise.app.tidy.plan import Plan, Row, make_plan
 from foldwise.app.undo import Undone, undo
+from foldwise.durations import WEEK
 from foldwise.errors import FoldwiseError
 from foldwise.mailboxes.protocol import MessageGone
 from foldwise.progress import Report, quiet
+from foldwise.sorting.decision import LEAVE
 from foldwise.store.journal import Move, Mover
 from foldwise.store.kinds import reserve_batch
 
@@ -42,6 +46,7 @@ def carry_out(account: Account, edits: Edits, now: float, report: Report = quiet
         for folder in sorted({row.folder for row in rows if not row.exists}, key=_oddness, reverse=True):
             create_folder(account, folder)
         batch = _confirm(account, plan, now)
+        _await_reading(account, rows, now)
         planned = [
             Planned(mail, Move(mail.identity, now, mail.folders[0], row.folder, Mover.KIND, why, sure, batch))
             for row in rows
@@ -65,6 +70,16 @@ def undo_tidy(account: Account, now: float, report: Report = quiet) -> Undone:
             if undone.returned or batch in choices.batches:
                 return undone
     return Undone([], [])
+
+
+def _await_reading(account: Account, rows: list[Row], now: float) -> None:
+    """A sort looks at old mail only if a verdict says that it waits to be read."""
+    waiting = []
+    for row in rows:
+        why = f"It belongs in {row.folder}, and goes there once you have read it."
+        verdict = Verdict(LEAVE, Ground.AFTER_READ, why, row.folder)
+        waiting += [Judged(mail, verdict) for mail in row.unread if mail.arrived < now - WEEK]
+    keep_verdicts(account, waiting, account.store.knowledge(), now)
 
 
 def _oddness(name: str) -> tuple[bool, bool, int]:
