@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from bench.kinds.measures import kind_figures, moves, share
+from bench.kinds.measures import kind_figures, moves, share, urgency_figures
 from foldwise.kinds.classifier import classify_kind
 from foldwise.kinds.kind import Kind
 from foldwise.mail.message import Message
@@ -27,8 +27,9 @@ def is_forward(message: Message) -> bool:
 def print_kinds(name: str, labelled: list[tuple[Kind, Message]]) -> None:
     found = [classify_kind(message) for _, message in labelled]
     print(f"{name}: {kind_figures([kind for kind, _ in labelled], found)}")
-    others = [one.urgent for (kind, _), one in zip(labelled, found, strict=True) if kind is not Kind.SECURITY]
-    print(f"  marked urgent, of kinds other than security: {share(sum(others), len(others))}")
+    # Urgency has no labels here, but security mail is urgent and most other mail is not.
+    marks = [(kind is Kind.SECURITY, one) for (kind, _), one in zip(labelled, found, strict=True)]
+    print(f"  if just security is urgent: {urgency_figures(marks)}")
 
 
 if __name__ == "__main__":

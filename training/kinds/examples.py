@@ -64,7 +64,7 @@ def thin_out(examples: list[Example]) -> list[Example]:
     """Real mail seldom has all the words of a phrase, so the invented mail loses some."""
     dice = Random(0)
     for example in examples:
-        lost = dice.choice((0, 0.1, 0.3))
+        lost = dice.choice((0, 0.1) if example.alarm else (0, 0.1, 0.3))
         example.message.text = " ".join(
             word for word in example.message.text.split() if dice.random() >= lost
         )
@@ -90,7 +90,7 @@ class Writer:
                 topics[Kind(kind), alarm].append(defaultdict(list, section | phrases))
         for (kind, alarm), sections in topics.items():
             sizes = [len(section["S"] + section["K"]) for section in sections]
-            share = min(3 if alarm else 2, sum(sizes) / 25)
+            share = min(3, sum(sizes) / (25 if alarm else 15))
             for section in self.dice.choices(sections, sizes, k=round(count * share)):
                 yield Example(self.message(kind, bool(alarm), section), kind, alarm, "")
 
@@ -104,8 +104,9 @@ class Writer:
         elif self.chance(0.2):
             key = []
         details = self.some(topic["T"] * 2 + self.sections[kind]["T"], 0, 5)
-        if not urgent and self.chance(0.05):  # Mail that says nothing known is doubtful, and is not urgent.
-            subject, key, details = self.vague_subject(kind), [], []
+        if not urgent and self.chance(0.3 if kind is Kind.MONEY else 0.1):
+            # Mail that says little, as many a bill does, is doubtful and is not urgent.
+            subject, key, details = self.vague_subject(kind) if self.chance(0.3) else subject, [], []
         parts = self.letter(key, details) if kind in BY_PEOPLE else self.mailing(kind, key, details)
         message = Message("", 0, subject=self.expand(subject), text=self.expand(" ".join(parts)))
         self.address(message, kind, topic)
@@ -125,18 +126,21 @@ class Writer:
         if self.chance(0.35):
             return [*self.maybe(0.3, "greeting"), *key, self.noise(4), *details[: self.dice.randint(0, 1)]]
         is_newsletter = kind is Kind.NEWSLETTER
+        is_dressed = self.chance(0.3)  # A firm's whole template, with menus above and offers below.
+        offers = self.sections["newsletter promotion"]
         return [
-            *self.maybe(0.4, "banner", 3),
-            self.noise(20) if self.chance(0.2) else "",
+            *(self.maybe(1, "banner", 9) if is_dressed else self.maybe(0.4, "banner", 3)),
+            self.noise(30) if self.chance(0.6 if is_dressed else 0.1) else "",
             *self.maybe(0.6, "greeting"),
             *key,
             self.noise(8),
             *details,
             *self.maybe(0.3, "caution", 2),
-            *self.maybe(0.5 if is_newsletter else 0.2, "advert", 2),
-            self.passage(0.5 if is_newsletter else 0.25),
-            *self.maybe(0.9, "footer", 6),
-            *self.maybe(0.9 if is_newsletter else UNSUBSCRIBABLE.get(kind, 0.1) / 2, "leave", 2),
+            *self.maybe(0.7 if is_dressed else 0.2, "advert", 3),
+            *self.some(offers["K"] + offers["T"], 0, 3 if is_dressed else 0),
+            self.passage(0.6 if is_dressed or is_newsletter else 0.15),
+            *self.maybe(0.9, "footer", 10 if is_dressed else 5),
+            *self.maybe(0.9 if is_newsletter else 0.5 if is_dressed else 0.1, "leave", 2),
         ]
 
     def address(self, message: Message, kind: Kind, topic: Section) -> None:

@@ -22,7 +22,7 @@ from training.kinds.public_mail import labelled_mail
 from training.kinds.trainer import Trainer
 
 DEVELOPMENT = Path(__file__).with_name("development.txt")
-FALSE_ALARMS = 0.03  # Of the held-out invented routine mail, much of which is written to sound urgent.
+FALSE_ALARMS = 0.025  # Of the held-out invented routine mail, much of which is written to sound urgent.
 
 
 def is_held_out(phrase_or_sender: str) -> bool:

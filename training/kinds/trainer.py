@@ -17,7 +17,7 @@ from training.kinds.fitting import Fit, fit
 
 LEXICON = Path(__file__).with_name("lexicon.txt")
 EXAMPLES_OF_A_KIND = 150  # In a language with a share of one.
-MIN_SOURCES = 4  # A feature that fewer senders have could give away what someone wrote.
+MIN_SOURCES = 4  # Real senders or invented messages. A rarer feature could give away what a person wrote.
 MEANING_SIZE = 160
 PENALTY = 0.5
 IDEA_SCALE, WORD_SCALE = 2.5, 0.8  # A larger input needs a smaller weight, so the fit prefers ideas to words.

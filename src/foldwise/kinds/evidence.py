@@ -19,10 +19,10 @@ _ANSWER = re.compile(r"(?i)(?:\[[^\]]*\] ?)?(?:re|aw|antw|r|res|fwd?|wg|tr|rv|i|
 # Log-odds for what a message says of itself in parts, fields and schema.org markup. The public mail has next
 # to none of these, so they are not learned. A booking often has a calendar part, so its markup weighs more.
 _DECLARED = {
-    "message/delivery-status": (Kind.BOUNCE, 6),
-    "message/global-delivery-status": (Kind.BOUNCE, 6),
-    "message/feedback-report": (Kind.BOUNCE, 6),
-    "x-failed-recipients": (Kind.BOUNCE, 6),
+    "message/delivery-status": (Kind.BOUNCE, 12),
+    "message/global-delivery-status": (Kind.BOUNCE, 12),
+    "message/feedback-report": (Kind.BOUNCE, 12),
+    "x-failed-recipients": (Kind.BOUNCE, 12),
     "message/disposition-notification": (Kind.NOTICE, 4),
     "text/calendar": (Kind.CALENDAR, 4),
     "application/vnd.apple.pkpass": (Kind.TRAVEL, 4),

@@ -3,9 +3,9 @@ cimport cython
 from foldwise.kinds.table cimport Table
 
 cdef long WORD, STEM, TWO_WORDS, IDEA, TWO_IDEAS, BEGINNING, ENDING, OPENING_WORDS, MOST_WORDS
-cdef long IN_SENDER, IN_SUBJECT, IN_OPENING, IN_MIDDLE, IN_CLOSING
+cdef long IN_SENDER, IN_SUBJECT, IN_OPENING, IN_MIDDLE, IN_CLOSING, ANYWHERE
 cdef long STEM_LENGTH, SHORTEST_PART, HEDGE, HEDGE_REACH, LONGEST_WORD, KEY_BITS, SORT_BITS, ZERO, SIGN, REACH, MOST_FEATURES
-cdef const unsigned int[::1] _PLAIN
+cdef unsigned int[::1] _PLAIN
 
 @cython.locals(reader=_Reader)
 cpdef find_features(str sender, str subject, str text, str closing, list marks, Table lexicon)
@@ -30,7 +30,7 @@ cdef class _Reader:
     cdef float values[2048]
     cdef short places[4096]
 
-    @cython.locals(key_view="unsigned int[::1]", value_view="float[::1]", squares=double, scale=double)
+    @cython.locals(key_view="unsigned int[::1]", value_view="float[::1]")
     cdef features(self)
 
     @cython.locals(at=long, previous=long)
@@ -42,7 +42,6 @@ cdef class _Reader:
     @cython.locals(value=double, shared=double)
     cdef void add_word(self, long previous) noexcept nogil
 
-    cdef long idea(self, long key) noexcept nogil
     cdef long idea_of_word(self) noexcept nogil
 
     @cython.locals(idea=long, ending=long, length=long)

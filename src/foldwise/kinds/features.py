@@ -18,7 +18,8 @@ if not cython.compiled:
 
 WORD, STEM, TWO_WORDS, IDEA, TWO_IDEAS, BEGINNING, ENDING = 1, 2, 3, 4, 5, 6, 7  # A key ends in its sort.
 IN_SENDER, IN_SUBJECT, IN_OPENING, IN_MIDDLE, IN_CLOSING = 0, 1, 2, 3, 4  # Zones: where a word stands.
-OPENING_WORDS, MOST_WORDS = 70, 260  # Of one text.
+ANYWHERE = 5
+OPENING_WORDS, MOST_WORDS = 110, 220  # Of one text.
 STEM_LENGTH, SHORTEST_PART = 5, 3
 REACH = 8  # Two ideas make a pair if they are in one sentence, and at most so many words apart.
 HEDGE, HEDGE_REACH = 1, 12  # The lexicon's first idea: "if your flight is cancelled" cancels no flight.
@@ -33,9 +34,10 @@ def _plain(character: str) -> int:
     return ZERO if character.isdecimal() else SIGN if character in "$€£%" else 0
 
 
-# Each character as a small letter without its accent, or 0 if it parts words. Later scripts are not read.
+# Each character as a small letter without its accent, or 0 if it parts words. Only Latin, Greek and
+# Cyrillic are read.
 _PLAIN = np.array(
-    [_plain(chr(code)) for code in (*range(0x530), *[32] * (0x20AC - 0x530), 0x20AC)], np.uint32
+    [_plain(chr(code)) if code < 0x530 or code == ord("€") else 0 for code in range(ord("€") + 1)], np.uint32
 )
 _NO_LEXICON = Table(np.zeros(0, np.uint32), np.zeros((0, 1), np.int8))
 
@@ -100,12 +102,9 @@ class _Reader:
 
     def features(self) -> tuple[Keys, Floats]:
         keys, values = np.empty(self.found, np.uint32), np.empty(self.found, np.float32)
-        key_view, value_view, squares = keys, values, 0.5
+        key_view, value_view = keys, values
         for place in range(self.found):
-            squares += self.values[place] ** 2
-        scale = (5 / squares) ** 0.25  # In a short message each word says more.
-        for place in range(self.found):
-            key_view[place], value_view[place] = self.keys[place], scale * self.values[place]
+            key_view[place], value_view[place] = self.keys[place], self.values[place]
         return keys, values
 
     def read(self, zone: int, text: str) -> None:
@@ -140,7 +139,7 @@ class _Reader:
                     self.letters[length], self.beginnings[length] = letter, self.word
                     length += 1
                     digits += letter == ZERO
-            elif length and code == 58 and at + 2 < end and text[at + 1] == "/" and text[at + 2] == "/":
+            elif length and at + 2 < end and text[at] == ":" and text[at + 1] == text[at + 2] == "/":
                 while at < end and text[at] > " ":
                     at += 1
                 self.word = length = digits = 0
@@ -161,7 +160,7 @@ class _Reader:
         elif zone == IN_SUBJECT:
             value = shared = 0.3
         else:  # What a message is about comes early, and footers are alike in all kinds of mail.
-            value = shared = 0.04 if zone == IN_CLOSING else 6 / (self.words + 40.0)
+            value = shared = 0.04 if zone == IN_CLOSING else 13 / (self.words + 100.0)
         place = min(zone, IN_OPENING)
         self.add(_key(WORD, word, 0), shared)
         stem = self.beginnings[STEM_LENGTH - 1] if self.length > STEM_LENGTH else word
@@ -169,18 +168,14 @@ class _Reader:
         two_words = _key(TWO_WORDS, previous, word)
         if zone <= IN_OPENING:
             self.add(two_words, value)
-        self.add_idea(self.idea(two_words), value)
+        self.add_idea(self.lexicon.first(two_words), value)
         self.add_idea(self.idea_of_word(), value)
         self.add_idea(self.idea_of_ending(), value)
 
-    def idea(self, key: int) -> int:
-        idea: int = self.lexicon.rows[self.lexicon.slot(key), 0]
-        return idea
-
     def idea_of_word(self) -> int:
-        idea, length = self.idea(_key(WORD, self.word, 0)), self.length
+        idea, length = self.lexicon.first(_key(WORD, self.word, 0)), self.length
         while not idea and length >= SHORTEST_PART:
-            idea = self.idea(_key(BEGINNING, self.beginnings[length - 1], 0))
+            idea = self.lexicon.first(_key(BEGINNING, self.beginnings[length - 1], 0))
             length -= 1
         return idea
 
@@ -189,7 +184,7 @@ class _Reader:
         for length in range(1, self.length - SHORTEST_PART + 1):
             ending = _extended(ending, self.letters[self.length - length])
             if length > SHORTEST_PART:
-                idea = self.idea(_key(ENDING, ending, 0)) or idea
+                idea = self.lexicon.first(_key(ENDING, ending, 0)) or idea
         return idea
 
     def add_idea(self, idea: int, value: float) -> None:
@@ -203,7 +198,7 @@ class _Reader:
         self.add(_key(IDEA, idea, min(self.zone, IN_OPENING)), value)
         if self.zone == IN_SENDER:
             return
-        self.add(_key(IDEA, idea, IN_CLOSING), value)
+        self.add(_key(IDEA, idea, ANYWHERE), value)
         for back in range(1, min(self.ideas_found, REACH) + 1):
             slot = (self.ideas_found - back) % REACH
             other = self.ideas[slot]
