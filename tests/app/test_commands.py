@@ -78,7 +78,7 @@ def test_the_backlog_asks_first(me, person):
         (["add", "you", __file__], "not a directory"),
         (["add", "you", "~no-such-user/Mail"], "does not exist"),
         (["outlook", "~no-such-user/Mail"], "no such file"),
-        (["replay", "x" * 5000], "name too long"),
+        (["replay", "x" * 5000], "no such file"),
         (["classify"], "Standard input cannot be read as mail"),
         (["folders", "Bills", "of"], "not a mode"),
         (["folders", "My", "Bills", "off"], "in quotes"),

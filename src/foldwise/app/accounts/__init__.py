@@ -1,5 +1,6 @@
 """Adding, opening and removing accounts."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from numbers import Real
@@ -223,7 +224,8 @@ def open_named_source(name_or_path: str) -> Source:
 
 
 def check_source(name_or_path: str) -> None:
-    if not account_exists(name_or_path) and not typed_path(name_or_path).exists():
+    on_disk = os.path.exists(typed_path(name_or_path))  # noqa: PTH110 (Path's own raises, before Python 3.14.)
+    if not on_disk and not account_exists(name_or_path):
         raise FoldwiseError(f"{name_or_path} is no account, and no such file or directory exists.")
 
 
