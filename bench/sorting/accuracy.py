@@ -24,7 +24,7 @@ class Score(NamedTuple):
     filed: float  # Share of all mail.
     foldered_filed: float  # Share of the mail that the person put in folders.
     moves: int
-    misfiles: int
+    misfiles: int  # Moves to a wrong folder. `bench.sorting.lying` counts those of mail that had lain.
 
 
 def score(outcomes: Iterable[tuple[Example[Features], Decision]]) -> Score:
@@ -40,7 +40,7 @@ def tally(rows: list[tuple[bool, bool, bool]]) -> Score:
         mean(filed for _, filed, _ in rows),
         mean(filed for _, filed, foldered in rows if foldered),
         sum(filed for _, filed, _ in rows),
-        sum(filed and not right for right, filed, _ in rows),
+        sum(filed and foldered and not right for right, filed, foldered in rows),
     )
 
 

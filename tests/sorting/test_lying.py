@@ -137,3 +137,8 @@ def test_the_curve_counts_no_kept_mail_and_no_held_folder_as_filed(sorter):
     every, some = (sorter.curve(held)[-1] for held in ((), ("Bills", "Nowhere")))
     assert (every.filed, some.filed) == (pytest.approx(0.72, abs=0.04), pytest.approx(0.48, abs=0.03))
     assert every.messages == 240
+
+
+def test_mail_that_is_hardly_ever_filed_stays(post):
+    mail = [post.mail(day / 5, "bills", "Bills" if day % 7 == 0 else LEAVE) for day in range(900)]
+    assert not any(decision.filed for _, decision in replay(Sorter(), mail, DAY))

@@ -4,6 +4,7 @@ from libc.math cimport INFINITY
 from foldwise.sorting.arrays cimport rows, whole
 
 cdef long LOWEST, BROAD
+cdef double BREAKING
 
 cdef packed struct Guess:
     long message

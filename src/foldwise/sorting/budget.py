@@ -51,6 +51,7 @@ GUESS = np.dtype(
 Guesses = NDArray[np.void]
 
 LOWEST = int(LEAST_CONFIDENCE * LEVELS)
+BREAKING = 0.2  # The most of their mail for which settled habits may break.
 BROAD = int(0.7 * LEVELS)
 
 # For each ease and for settled habits, the latest WINDOW guesses that are evidence, by level of confidence.
@@ -112,11 +113,21 @@ def _windows(evidence: Evidence) -> Rows:
 
 
 def kept_budget(evidence: Evidence, threshold: float, budget: float) -> bool:
-    """Whether guesses of settled habits, at least so sure, have erred by no more than it and one burst."""
-    windows, spare = _windows(evidence), 5.0
-    for level in range(max(LOWEST, cython.cast(cython.long, threshold * LEVELS)), LEVELS):
-        spare += budget * windows[SETTLED].made[level] - windows[SETTLED].wrong[level]
-    return spare >= 0
+    """Whether guesses of settled habits, at least so sure, have erred by no more than it and one burst.
+
+    And whether such habits hold at all: in random filing, too, one folder comes up many times in a row.
+    """
+    windows, spare, holding = _windows(evidence), 5.0, 2.0
+    breaking = max(BREAKING, budget)
+    # Until there are many, count twenty that fared like the account's other guesses.
+    others = 20.0 / max(windows[SETTLED - 1].count, 20)
+    for level in range(LOWEST, LEVELS):
+        made, wrong = windows[SETTLED].made[level], windows[SETTLED].wrong[level]
+        holding += breaking * made - wrong
+        holding += others * (breaking * windows[SETTLED - 1].made[level] - windows[SETTLED - 1].wrong[level])
+        if level + 1 > threshold * LEVELS:
+            spare += budget * made - wrong
+    return spare >= 0 and holding >= 0
 
 
 def count_evidence(evidence: Evidence) -> int:

@@ -1,4 +1,8 @@
-"""How much risk a budget allows in a single move. `bench.sorting.constants` chooses among these numbers."""
+"""How much risk a budget allows in a single move.
+
+`bench.sorting.constants` tries others. The public mailboxes would allow a WORST_RISK of 2.5, but that
+overspent the budget on other people's mail.
+"""
 
 from functools import cache
 from typing import NamedTuple

@@ -19,7 +19,7 @@ class Holdback(StrEnum):
 
 _WORDS = {
     Holdback.NO_FOLDERS: (
-        "None of this mail is in a folder of your own, so there is no habit to learn. "
+        "You have filed no mail in folders yourself, so there is no habit to learn. "
         "`foldwise tidy` proposes folders and fills them."
     ),
     Holdback.FEW_FILED: (

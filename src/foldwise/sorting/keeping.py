@@ -5,12 +5,14 @@ from foldwise.sorting.constants import GONE, LEFT
 from foldwise.sorting.decision import Teacher
 from foldwise.sorting.features import Features
 from foldwise.sorting.groups import habit
-from foldwise.sorting.keeping_signals import find_keeping_signals, stream_sign, times_kept
+from foldwise.sorting.keeping_signals import filed_in_a_row, find_keeping_signals, stream_sign, times_kept
 from foldwise.sorting.memory import Memory, short_identity
 from foldwise.sorting.ranker import rank, shipped_weights
 
 # As so many messages that were read and not filed.
 WEIGHTS = {Teacher.IGNORED: 0.5, Teacher.KEPT: 3.0, Teacher.CORRECTED: 3.0}
+NEW_HABIT = 4  # Messages of a sender or list, filed in a row.
+SPARE = 5  # Messages, before a count says anything.
 SAID_TWICE = 2  # Once may be about that one message.
 
 
@@ -42,9 +44,20 @@ class Keeping:
         is_kept = own is not None and past.lessons["weight"][own] > 1
         if is_kept or times_kept(filed.past, past, features.stream) >= SAID_TWICE:
             return 1.0, sign
-        return rank(self._weights, choices)[0][1], sign
+        chance = rank(self._weights, choices)[0][1]
+        is_seldom_filed = chance < 0.5 and _is_seldom_filed(fates.tolist(), sign)
+        if is_seldom_filed and filed_in_a_row(filed.past, past, features.stream) < NEW_HABIT:
+            return 0.5, sign
+        return chance, sign
 
     def weigh_alone(self, features: Features) -> float:
         """The same chance while nothing at all has been filed."""
         lain = habit(self.unfiled.past, features.stream, LEFT).seen
         return (lain + 1) / (lain + 2)
+
+
+def _is_seldom_filed(fates: list[int], sign: int) -> bool:
+    """Mail that is hardly ever filed is kept, even if chance picks the few, unless its words set it apart."""
+    went, lay = fates[2 * sign], fates[2 * sign + 1]
+    other_went, other_lay = fates[2 * (sign ^ 1)], fates[2 * (sign ^ 1) + 1]
+    return lay + other_lay > 2 * (went + other_went) + SPARE and went < lay + SPARE

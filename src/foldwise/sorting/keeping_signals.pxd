@@ -12,6 +12,9 @@ cdef long ONE_SIDED
 
 cpdef long stream_sign(Past filed, Past unfiled, long stream)
 
+@cython.locals(has_lain=bint, run=long, count=long)
+cpdef long filed_in_a_row(Past filed, Past unfiled, long stream)
+
 @cython.locals(has_filed=bint, kept=long)
 cpdef long times_kept(Past filed, Past unfiled, long stream)
 

@@ -34,6 +34,16 @@ def stream_sign(filed: Past, unfiled: Past, stream: int) -> int:
     return 4 if is_known(unfiled, stream) else 2
 
 
+def filed_in_a_row(filed: Past, unfiled: Past, stream: int) -> int:
+    """How many of this sender's or list's latest messages were filed."""
+    times, weights = cython.declare(cython.double[DEPTH]), cython.declare(cython.float[DEPTH])
+    has_lain = _newest_first(unfiled, stream, times, weights) > 0
+    last_lain, run, count = times[0], 0, _newest_first(filed, stream, times, weights)
+    while run < count and not (has_lain and times[run] < last_lain):
+        run += 1
+    return run
+
+
 def times_kept(filed: Past, unfiled: Past, stream: int) -> int:
     """How often the person has expressly kept this sender's or list's mail since they last filed some."""
     times, weights = cython.declare(cython.double[DEPTH]), cython.declare(cython.float[DEPTH])
