@@ -7,12 +7,19 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from bench.speed.simulated import write_maildir
 
 FOLDWISE = Path(sys.executable).with_name("foldwise")
+
+
+FILED = ("filed/beck-s", "filed/lokay-m", "filed/williams-w3", "filed/kaminski-v")
+REAL = (*FILED, "lists-2002", "lists-2019", "newsgroups")
 
 
 class Cost(NamedTuple):
@@ -40,6 +47,16 @@ def measure(*command: object, runs: int = 3, stdin: Path = Path(os.devnull)) -> 
     return sorted(costs)[runs // 2]
 
 
+def summed_megabytes(*command: object) -> float:
+    """The peak of all its processes together, with shared pages counted once."""
+    process, peak = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_full_info().pss for each in (process, *process.children(True))))
+        time.sleep(0.01)
+    return peak / 2**20
+
+
 def time_replay(name: str, source: Path, scratch: Path, runs: int) -> None:
     """They take turns, so that a slow minute costs both. The median of each."""
     # Into the page cache, or whoever ran first would pay for both.
@@ -52,6 +69,7 @@ def time_replay(name: str, source: Path, scratch: Path, runs: int) -> None:
     )
     turns = [[measure(*command, runs=1) for command in commands] for _ in range(runs)]
     ours, peer = (sorted(costs)[runs // 2] for costs in zip(*turns, strict=True))
+    ours = ours._replace(megabytes=summed_megabytes(*commands[0]))
     print(f"replay {name:28} {ours} | Vowpal Wabbit {peer} | {peer.wall / ours.wall:.2f} times", flush=True)
 
 
@@ -73,11 +91,11 @@ def main(data: Path, work: Path, huge: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FOLDWISE_HOME"] = scratch
         print(f"{'--help':12} {measure(FOLDWISE, '--help', runs=5)}")
-        for name in ("filed/lokay-m", "filed/beck-s", "filed/kaminski-v", "lists-2019", "newsgroups"):
-            time_replay(name, data / name, Path(scratch), runs=7)
+        for name in REAL:
+            time_replay(name, data / name, Path(scratch), runs=5)
         for (messages, folders), maildir in zip(sizes, maildirs, strict=True):
             print(f"\n{messages:,} simulated messages in {folders} folders")
-            time_replay(maildir.name, maildir, Path(scratch), runs=7 if messages < 100_000 else 1)
+            time_replay(maildir.name, maildir, Path(scratch), runs=5 if messages < 100_000 else 1)
             time_account(maildir)
             subprocess.run([sys.executable, "-m", "bench.speed.library", maildir], check=True)
 
