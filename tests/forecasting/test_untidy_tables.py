@@ -31,7 +31,7 @@ def results(name, *options):
 
 
 @pytest.mark.parametrize(
-    "days", [[IN_1970], [IN_2052], [IN_1970] * 80, [-1500, -1400, 700, 701, 730], [-120], [140]]
+    "days", [[IN_1970], [IN_2052], [IN_1970] * 80, [-1500, -1400, 700, 701, 730], [-300], [140]]
 )
 def test_stray_dates_are_refused_by_row_and_can_be_left_out(days):
     pl.concat([CLEAN, table(*[(2, day, "Odd") for day in days])]).write_csv("events.csv")
@@ -57,7 +57,8 @@ def test_a_late_row_may_be_trusted_and_does_not_hinder_an_earlier_moment():
         [0, 1, 90],
         range(0, 3650, 365),
         [*range(100), *range(400, 500)],  # Two seasons.
-        [0, *range(60, 3000)],  # A slow start.
+        [0, *range(250, 4000)],  # A slow start.
+        [0, *range(140, 290)],  # One old message that was kept.
         [*range(0, 700, 30), 790],  # A monthly bill that was missed twice.
     ],
 )

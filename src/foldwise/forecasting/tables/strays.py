@@ -13,6 +13,7 @@ from foldwise.forecasting.events import DAY_US, Array
 
 FEW_EVENTS, FEW_DAYS, LONE_DAY = 0.05, 0.1, 1 / 3  # The most that either end may hold, as shares.
 LEAST_GAP = 30  # Days.
+LEAST_EARLY_GAP = 180  # People keep a few messages that are months older than the rest.
 TIMES_WIDEST = 5  # Against the widest gap among the other days.
 FEWEST_DAYS, LEAST_GAP_IF_FEW = 10, 5 * 365  # A handful of days shows no usual gap.
 
@@ -74,7 +75,7 @@ def ordinary_days(days: Array, events: Array) -> tuple[int, int]:
     least = LEAST_GAP if len(days) >= FEWEST_DAYS else LEAST_GAP_IF_FEW
     longest = max(least, TIMES_WIDEST * gaps[low:high].max(initial=0))
     # An early row does harm only by lengthening the span.
-    before = np.flatnonzero(gaps[:low] > max(longest, (days[high] - days[low]) / 10))
+    before = np.flatnonzero(gaps[:low] > max(longest, LEAST_EARLY_GAP, (days[high] - days[low]) / 10))
     after = np.flatnonzero(gaps[high:] > longest)
     return int(before.max(initial=-1)) + 1, high + int(after.min(initial=len(days) - 1 - high))
 
