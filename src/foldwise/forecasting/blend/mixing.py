@@ -100,7 +100,7 @@ def _by_category(shares: Array, counts: tuple[int, ...]) -> Array:
     Learners that know a category by name are sure of themselves even if they saw it once. For users who have
     it, they get their full share only as its training events add up.
     """
-    events = np.array([*counts, 0])
+    events = np.array([*counts, 1e-9])  # The last is for unknown categories, whose shares may not all be 0.
     each = np.repeat(shares.T[:, :, None], len(events), axis=2)
     each[[name != "regression" for name in LEARNERS], 1] *= events / (events + HALF_TRUSTED)
     whole: Array = each / each.sum(0) * shares.sum(1)[:, None]
