@@ -11,7 +11,8 @@ USUAL_BUDGET = 0.02
 # The most risk that one move may carry, in budgets, however good the average:
 WORST_RISK = 1.5  # as the record estimates it;
 STRANGER_RISK = 1.0  # as the ranker does, if the latest mail from its sender or list went elsewhere;
-SETTLED_RISK = 1.5  # as the ranker does, for a settled habit that the record has not yet earned;
+SETTLED_RISK = 1.0  # the same, for a settled habit that the record has not earned;
+SELF_PROVING_RISK = 1.5  # the same, for a longer one;
 KEEPING_RISK = 2.0  # and of being mail that the person keeps in the inbox.
 SPARE_ERROR = 0.12  # Keeps a handful of sure guesses from earning a threshold.
 FOLDER_PROOF = 5  # Right guesses that a folder needs before mail is moved to it.
@@ -25,6 +26,7 @@ class Caution(NamedTuple):
     worst_risk: float
     stranger_risk: float
     settled_risk: float
+    self_proving_risk: float
     keeping_risk: float
     spare_error: float
     account_proof: float  # Checked guesses that an account needs.
@@ -44,6 +46,7 @@ def caution_for(budget: float) -> Caution:
         WORST_RISK * looseness * budget,
         min(STRANGER_RISK * looseness * budget, 0.5),
         SETTLED_RISK * budget,
+        SELF_PROVING_RISK * budget,
         KEEPING_RISK * budget,
         SPARE_ERROR,
         max(1 / budget, 15),

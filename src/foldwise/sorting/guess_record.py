@@ -111,7 +111,8 @@ class GuessRecord:
         """The same for a settled habit, which is its own proof until such guesses overspend the budget."""
         if not self_proving and self._is_new(caution):
             return np.inf
-        threshold = max(1 - caution.settled_risk, LEAST_CONFIDENCE)
+        risk = caution.self_proving_risk if self_proving else caution.settled_risk
+        threshold = max(1 - risk, LEAST_CONFIDENCE)
         return threshold if kept_budget(self._evidence, threshold, caution.budget) else np.inf
 
     def is_proven(self, caution: Caution, folder: int) -> bool:
