@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 from foldwise.forecasting import cluster as cluster_module
 from foldwise.forecasting import log as log_module
 from foldwise.forecasting.backtest import backtest
-from foldwise.forecasting.blend import net, specialists, trees
+from foldwise.forecasting.blend import category_trees, net, shared_trees
 from foldwise.forecasting.log import open_log
 from foldwise.forecasting.settings import Settings
 from foldwise.forecasting.simulate import invent
@@ -35,11 +35,13 @@ def events(tmp_path, monkeypatch):
 def test_train_and_predict_give_the_local_result(cluster, events, monkeypatch):
     def shorten_likewise(steps, rounds, own_rounds, quotas):
         net.FEWEST_STEPS = net.MOST_STEPS = steps
-        trees.ROUNDS, specialists.ROUNDS, trees.QUOTAS = rounds, own_rounds, quotas
+        shared_trees.ROUNDS, category_trees.ROUNDS, shared_trees.QUOTAS = rounds, own_rounds, quotas
 
     shorten_blend(monkeypatch)
     with Client(cluster.address, set_as_default=False) as client:
-        client.run(shorten_likewise, net.MOST_STEPS, trees.ROUNDS, specialists.ROUNDS, trees.QUOTAS)
+        client.run(
+            shorten_likewise, net.MOST_STEPS, shared_trees.ROUNDS, category_trees.ROUNDS, shared_trees.QUOTAS
+        )
     for name, where in (("local", []), ("dask", ["--scheduler", cluster.address])):
         forecast_json("train", "events", "-o", f"{name}.model", *where)
         forecast_json("predict", f"{name}.model", "events", "-o", name, *where)

@@ -47,6 +47,7 @@ class PageClient:
             if not re.search("data-working|data-pending", views[-1].html):
                 return True
             views.append(View(self._session.get(view.url)))
+            return False
 
         wait_until(settled)
         told = next((each for each in reversed(views) if each.notice), view)  # A notice is given once.

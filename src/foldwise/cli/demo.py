@@ -84,9 +84,8 @@ def _step(title: str) -> None:
 def _print_sorted(new: list[Judged]) -> None:
     counts = Counter(judged.verdict.folder for judged in new if judged.verdict.filed)
     where = ", ".join(f"{count} to {folder}" for folder, count in counts.most_common())
-    say(
-        f"Then Foldwise files {counts.total()} new messages ({where}), and leaves {len(new) - counts.total()}."
-    )
+    moved = counts.total()
+    say(f"Then Foldwise files {moved} new messages ({where}), and leaves {len(new) - moved}.")
     filed = {judged.verdict.folder: judged for judged in new if judged.verdict.filed}
     left = {judged.verdict.reason: judged for judged in new if not judged.verdict.filed}
     rows = (

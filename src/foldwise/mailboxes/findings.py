@@ -33,7 +33,9 @@ def describe_roles(folders: list[Folder]) -> Iterator[Finding]:
 def try_reading(mailbox: Mailbox, folders: list[Folder]) -> Finding:
     inbox = next((folder.name for folder in folders if folder.role is Role.INBOX), None)
     if inbox is None:
-        return Finding("reading", Level.FAULT, "There is no inbox. Give `foldwise add` the mailbox's top folder.")
+        return Finding(
+            "reading", Level.FAULT, "There is no inbox. Give `foldwise add` the mailbox's top folder."
+        )
     try:
         newest = [entry.key for entry in mailbox.entries(inbox)[-3:]]
         readable = any(fetched.raw for fetched in mailbox.fetch(inbox, newest))
@@ -42,4 +44,6 @@ def try_reading(mailbox: Mailbox, folders: list[Folder]) -> Finding:
     if newest and not readable:
         text = "The inbox's newest mail cannot be read. See whether your mail client can open it."
         return Finding("reading", Level.FAULT, text)
-    return Finding("reading", Level.OK, "The inbox can be read." if newest else "The inbox opens, and is empty.")
+    return Finding(
+        "reading", Level.OK, "The inbox can be read." if newest else "The inbox opens, and is empty."
+    )
