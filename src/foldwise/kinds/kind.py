@@ -28,3 +28,8 @@ class Classified(NamedTuple):
     kind: Kind
     confidence: float  # The chance that the kind is right.
     urgent: bool
+
+    @property
+    def may_move(self) -> bool:
+        """By its kind alone."""
+        return self.kind not in STAYING_KINDS and self.confidence >= MOVE_CONFIDENCE

@@ -148,3 +148,23 @@ def test_scores_and_curves():
     assert folder_scores(outcomes) == [FolderScore("B", 3, 0, 0, 0, 2), FolderScore("A", 1, 3, 1, 1, 0)]
     assert error_hesitation(outcomes) == [(0.8, 0), (0.6, 0), (0.6, 0), (0.4, 0.2), (0.2, 0.2)]
     assert calibration(outcomes) == [(0.6, 0.5), (approx(0.97), 0.5)]
+
+
+def test_urgent_mail_and_the_pile_for_tidy_are_counted(root):
+    for day in range(120):
+        urgent = day >= 117
+        subject = "Your payment was declined" if urgent else "Your monthly statement"
+        body = "Your card was declined. Update it now." if urgent else "Your monthly statement is ready."
+        at = START + day * DAY
+        put(root, "Bills", raw_message(subject, sender="a@bank.example", text=body, at=at), at=at)
+    for day, folder in enumerate(["INBOX", "INBOX", "Archive"]):
+        at, body = START + day * DAY, "Your parcel has shipped. Track your package."
+        put(
+            root,
+            folder,
+            raw_message("Your parcel is on its way", sender="b@post.example", text=body, at=at),
+            at=at,
+        )
+    figures = json.loads(run(root, "--json").output)
+    assert (figures["urgent"], figures["for_tidy"]) == (3, 2)
+    assert "until you read it: 3 of those filed." in run(root).output

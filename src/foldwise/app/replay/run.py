@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from foldwise.app.reading.source import Found, Reading, Skipped, lesson_of, read_mail
 from foldwise.errors import FoldwiseError
+from foldwise.kinds.kind import Classified
 from foldwise.mail.message import Message
-from foldwise.mailboxes.protocol import Source
+from foldwise.mailboxes.protocol import Role, Source
 from foldwise.progress import Report, quiet
 from foldwise.sorting.decision import LEAVE
 from foldwise.sorting.holdback import Holdback
@@ -48,6 +49,11 @@ class Outcome(NamedTuple):
     def had_lain(self) -> bool:
         return self.filed and self.folder == LEAVE
 
+    @property
+    def stays_in_inbox(self) -> bool:
+        left = not self.filed and self.folder == LEAVE
+        return left and any(folder.role is Role.INBOX for folder in self.mail.folders)
+
 
 class Replayed(NamedTuple):
     learner: Learner
@@ -56,6 +62,8 @@ class Replayed(NamedTuple):
     sender_rule: list[Outcome]
     unreadable: list[Skipped]
     holdback: Holdback | None
+    urgent: int  # Of the mail that it filed. An account would wait until these are read.
+    for_tidy: int  # Of the inbox's mail that it left, those of a kind that may move.
 
 
 def choose_learner(name: str = DEFAULT_LEARNER, budget: float = 0.02, **settings: Any) -> Learner:
@@ -76,7 +84,10 @@ def choose_learner(name: str = DEFAULT_LEARNER, budget: float = 0.02, **settings
 def replay_source(source: Source, learner: Learner, delay: float, report: Report = quiet) -> Replayed:
     """Closes `source` once it is read: its listings are large, and a server need not wait."""
     with closing(source):
-        reading = read_mail(source, learner.extract, report)
+        reading = read_mail(source, partial(_with_kind, learner.extract), report)
+    kinds: dict[str, Classified] = {}
+    for mail in reading.found:
+        mail.features, kinds[mail.location] = mail.features
     timeline = timeline_of(reading)
     outcomes = outcomes_of(learner.sorter, timeline, delay, report)
     if not outcomes:
@@ -86,7 +97,15 @@ def replay_source(source: Source, learner: Learner, delay: float, report: Report
         )
     holdback = learner.holdback() if any(each.folder != LEAVE for each in outcomes) else Holdback.NO_FOLDERS
     sender_rule = outcomes_of(SenderRule(), timeline, delay)
-    return Replayed(learner, delay, outcomes, sender_rule, reading.unreadable, holdback)
+    urgent = sum(kinds[each.mail.location].urgent for each in outcomes if each.filed)
+    for_tidy = sum(kinds[each.mail.location].may_move for each in outcomes if each.stays_in_inbox)
+    return Replayed(learner, delay, outcomes, sender_rule, reading.unreadable, holdback, urgent, for_tidy)
+
+
+def _with_kind(extract: Callable[[Message], Any], message: Message) -> Any:
+    from foldwise.kinds.classifier import classify_kind
+
+    return extract(message), classify_kind(message)
 
 
 def timeline_of(reading: Reading[Any]) -> Timeline:

@@ -103,6 +103,8 @@ def summary(replayed: Replayed) -> dict[str, Any]:
         **ours._asdict(),
         **ours.shares(),
         "holdback": replayed.holdback,
+        "urgent": replayed.urgent,
+        "for_tidy": replayed.for_tidy,
         "sender_rule": rule._asdict() | rule.shares(),
         "folders": [each._asdict() for each in folder_scores(replayed.outcomes)],
         "misfiles": misfiles(replayed.outcomes),
@@ -126,6 +128,14 @@ def in_words(replayed: Replayed) -> list[str]:
             f"and it left {ours.hesitated / ours.foldered:.1%} for you to file.",
             f'The rule "this sender\'s last folder" would have {_filing(score(replayed.sender_rule))}.',
         ]
+    if replayed.urgent:
+        lines.append(
+            f"Urgent mail would first have waited until you read it: {replayed.urgent:,} of those filed."
+        )
+    if replayed.for_tidy:
+        lines.append(
+            f"`foldwise tidy` could move about {replayed.for_tidy:,} of those left in the inbox, by kind."
+        )
     return [*lines, replayed.holdback.words] if replayed.holdback else lines
 
 
