@@ -70,6 +70,14 @@ def test_the_backlog_asks_first(me, person):
     assert where(person, old) == ["Bills"]
 
 
+def test_a_long_plan_has_a_row_for_each_sender(me, person, monkeypatch):
+    monkeypatch.setattr("foldwise.cli.sort.MOST_FILED_SHOWN", 2)
+    for sort in ("bill", "bill", "trip"):
+        person.put("INBOX", letter(sort, me.now - 8 * DAY))
+    *_, bills, travel = run("sort", "--backlog", "--dry-run").output.splitlines()
+    assert (bills.split()[:2], travel.split()[:2]) == (["Bills", "2"], ["Travel", "1"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -82,3 +82,15 @@ def test_a_new_folder_can_be_the_tray_at_once(me, person):
     person.create_folder("Later")
     run("folders", "later", "tray")
     assert where(person, me.filed(folder="Later")) == ["Bills"]
+
+
+def test_a_renamed_tray_stays_one_or_else_is_missed_aloud(life, person, tray):
+    waiting = life.deliver("chat", folder="To file")
+    life.sort()
+    person.rename_folder("To file", "Sort these")
+    life.sort()
+    assert life.account.profile.mode_of("Sort these") is Mode.TRAY
+    person.move("Sort these", waiting, "INBOX")
+    life.sort()
+    person.rename_folder("Sort these", "Later")
+    assert "Your tray, Sort these, is gone" in life.sort().synced.notices[0]

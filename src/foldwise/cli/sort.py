@@ -1,4 +1,5 @@
 import time
+from collections import defaultdict
 from typing import Any
 
 import click
@@ -14,7 +15,7 @@ from foldwise.cli.wording import brief, mail_json, say_unreadable
 from foldwise.errors import FoldwiseError
 from foldwise.sorting.decision import LEAVE, Reason
 
-MOST_LEFT_SHOWN = 20
+MOST_FILED_SHOWN, MOST_LEFT_SHOWN = 100, 20
 CAUSES: dict[str, str] = {
     Reason.OFTEN_LEFT: "you may keep these",
     Reason.UNSURE: "not sure enough",
@@ -103,10 +104,25 @@ def _tell(name: str, result: Sorted, dry_run: bool) -> None:
 
 
 def _print_filed(filed: list[Judged]) -> None:
-    if filed:
+    if len(filed) > MOST_FILED_SHOWN:
+        _print_by_sender(filed)
+    elif filed:
         say()
         rows = ((verdict.folder, brief(mail.sender, 40), brief(mail.subject)) for mail, verdict in filed)
         print_table(("To", "From", "Subject"), rows)
+
+
+def _print_by_sender(filed: list[Judged]) -> None:
+    """No one reads a thousand rows before they say yes."""
+    subjects: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for mail, verdict in filed:
+        subjects[verdict.folder, mail.list_id or mail.sender].append(mail.subject)
+    groups = sorted(subjects.items(), key=lambda group: (group[0][0], -len(group[1])))
+    say()
+    print_table(
+        ("To", ">Messages", "From", "For example"),
+        ((folder, len(each), brief(sender, 40), brief(each[-1])) for (folder, sender), each in groups),
+    )
 
 
 def _print_left(left: list[Judged]) -> None:

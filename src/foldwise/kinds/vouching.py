@@ -35,6 +35,8 @@ def vouch(subjects: Sequence[str], classified: Sequence[Classified]) -> list[Cla
 
 
 def _settled(one: Classified, of_series: Counter[Kind], of_sender: Counter[Kind]) -> Classified:
+    if one.kind is not Kind.LIST and one.kind not in STAYING_KINDS and _is_list(of_sender):
+        return Classified(Kind.LIST, _succession(of_sender[Kind.LIST], of_sender), one.urgent)
     in_series = of_series.total() >= MIN_WITNESSES
     witnesses = of_series if in_series else of_sender
     if one.confidence >= MOVE_CONFIDENCE or witnesses.total() < MIN_WITNESSES:
@@ -44,5 +46,14 @@ def _settled(one: Classified, of_series: Counter[Kind], of_sender: Counter[Kind]
         return one
     if kind != one.kind and not in_series and (one.kind in STAYING_KINDS or one.confidence > 0.5):
         return one  # A shop's one personal answer, or its one receipt, is not its hundredth promotion.
-    confidence = (votes + 1) / (witnesses.total() + 2)  # Laplace's rule of succession.
-    return Classified(kind, max(confidence, one.confidence), one.urgent)
+    return Classified(kind, max(_succession(votes, witnesses), one.confidence), one.urgent)
+
+
+def _is_list(of_sender: Counter[Kind]) -> bool:
+    """Then a post that reads like a notice or an offer still belongs with the others."""
+    return of_sender[Kind.LIST] >= max(MIN_WITNESSES, MIN_AGREEMENT * of_sender.total())
+
+
+def _succession(votes: int, witnesses: Counter[Kind]) -> float:
+    """Laplace's rule."""
+    return (votes + 1) / (witnesses.total() + 2)

@@ -32,7 +32,7 @@ _WORDS = {
     ),
     Holdback.UNCLEAR_FOLDERS: (
         "Similar mail goes to different folders, so few guesses are sure enough for your budget. "
-        "Make a tray with `foldwise folders NAME FOLDER tray`: what you drop there goes to the best guess."
+        "Make a tray with `foldwise folders NAME FOLDER tray`: what you drop there has a looser budget."
     ),
 }
 

@@ -9,6 +9,8 @@ from foldwise.mailboxes.protocol import Folder, Role
 from foldwise.store.folders import StoredFolder
 
 MOST_NAMED = 5
+UNTIL_BACK = "so nothing is filed there until it is back."
+MAKE_TRAY = "run `foldwise folders NEW-NAME tray`."
 
 
 def follow_folders(account: Account, present: list[Folder]) -> list[str]:
@@ -34,15 +36,14 @@ def follow_folders(account: Account, present: list[Folder]) -> list[str]:
                 add_folder(account, name, role)
             elif role != known[name].role:
                 change_role(account, name, role)
-    lost = [name for name, gone in vanished.items() if gone.role == Role.OWN]
-    return _few(
-        [f"{old} is now called {new}; what was learned goes with it." for old, new in renamed.items()]
-    ) + _few(
-        [
-            f"{name} is no longer one of your folders, so nothing is filed there until it is back."
-            for name in lost
-        ]
-    )
+    # An empty folder cannot be known again under a new name, and a tray is mostly empty.
+    trays = [name for name in vanished if account.profile.is_tray((name,))]
+    lost = [name for name, gone in vanished.items() if gone.role == Role.OWN and name not in trays]
+    return [
+        *_few([f"{old} is now called {new}; what was learned goes with it." for old, new in renamed.items()]),
+        *_few([f"{name} is no longer one of your folders, {UNTIL_BACK}" for name in lost]),
+        *(f"Your tray, {name}, is gone. If you renamed it, {MAKE_TRAY}" for name in trays),
+    ]
 
 
 def _few(notices: list[str]) -> list[str]:
