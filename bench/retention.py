@@ -20,6 +20,7 @@ from random import Random
 
 import foldwise.cli.watch  # noqa: F401 - Its modules count towards the memory of `watch`.
 from foldwise.app.accounts import create_account
+from foldwise.app.allocator import tame_allocator
 from foldwise.app.sort import sort_inbox
 from foldwise.durations import DAY
 from foldwise.mailboxes.protocol import Entry, Fetched, Folder, Role
@@ -165,6 +166,7 @@ def peak_memory():
 
 
 def main(years, deleted):
+    tame_allocator()
     print("year  in mailbox  stored  old read  disk MB  peak memory MB  filed  misfiled  CPU s")
     with tempfile.TemporaryDirectory() as home:
         os.environ["FOLDWISE_HOME"] = home

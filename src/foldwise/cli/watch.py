@@ -29,6 +29,7 @@ def command(notify_test: bool, **given: Any) -> None:
 
     The names can also come from FOLDWISE_ACCOUNTS, with commas between them.
     """
+    from foldwise.app.allocator import tame_allocator
     from foldwise.app.watch.all_accounts import watch
     from foldwise.app.watch.notifier import Notifier
     from foldwise.app.watch.one_account import Stop, log
@@ -44,6 +45,7 @@ def command(notify_test: bool, **given: Any) -> None:
         say("Sent.")
         return
 
+    tame_allocator()
     start_log()
     stop = Stop()
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -1,9 +1,7 @@
 """Runs the daemon on a listening socket until it is told to stop."""
 
 import asyncio
-import ctypes
 import gc
-import platform
 import resource
 import signal
 import socket
@@ -16,6 +14,7 @@ import uvicorn
 import uvloop
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from foldwise.app.allocator import tame_allocator
 from foldwise.provider.access import Access
 from foldwise.provider.api import Api
 from foldwise.provider.cache import AccountCache
@@ -29,7 +28,6 @@ MOST_FILES = 65536
 FILES_PER_ACCOUNT = 3  # SQLite's database, log and index.
 CONNECTIONS_PER_PLACE = 4  # Open connections, for each place in the queue.
 CREDENTIALS = struct.Struct("iII")  # Process, user and group.
-M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # From malloc.h.
 
 
 class BoundedHttp(HttpToolsProtocol):
@@ -98,7 +96,7 @@ def serve(
     kinds: bool,
     ready: Callable[[], None],
 ) -> None:
-    _tame_allocator()
+    tame_allocator()
     files = _raise_file_limit()
     connections = min(CONNECTIONS_PER_PLACE * queue + 16, files // 4)
     cache = AccountCache(memory, (files - connections - 100) // FILES_PER_ACCOUNT, budget, kinds=kinds)
@@ -137,14 +135,6 @@ def serve(
         uvloop.run(run())
     finally:
         daemon.close()
-
-
-def _tame_allocator() -> None:
-    """Left alone, glibc keeps what closed accounts free in a heap for each thread: half as much again."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_ARENA_MAX, 1)
-        libc.mallopt(M_MMAP_THRESHOLD, 300_000)  # Above a request's buffers, and below a model's arrays.
 
 
 def _raise_file_limit() -> int:
