@@ -20,6 +20,7 @@ def benchmarks(data: Path, work: Path, torch: str | None) -> list[list[object]]:
         ["speed.watch", work / "watch"],
         ["speed.web", work / "web"],
         ["provider.daemon", work / "provider", *mailboxes],
+        ["provider.daemon", work / "provider-large", "--learned", 20_000, "--accounts", 200],
         ["provider.growth", *mailboxes],
         ["provider.delivery"],
         ["forecasting.models", "size"],

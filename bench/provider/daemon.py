@@ -1,15 +1,15 @@
-"""`foldwise serve` with 1,000 accounts of 2,000 messages: python -m bench.provider.daemon STATE [MAILBOX...]
+"""`foldwise serve` with many accounts: python -m bench.provider.daemon STATE [MAILBOX...]
 
-Each MAILBOX, and an invented year, gives one account: its oldest 2,000 messages are learned with
+Each MAILBOX, and invented mail, gives one account: its oldest 2,000 messages (`--learned`) are learned with
 `provider learn`, and the next 200 are the ones classified. The accounts' state is then copied under 1,000
-names. All that is kept in the folder STATE (3 GB), and reused if it is there. Takes about two minutes.
+names (`--accounts`). All that is kept in the folder STATE (3 GB), and reused if it is there.
 """
 
+import argparse
 import os
 import random
 import shutil
 import socket
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -31,7 +31,7 @@ from foldwise.store.store import Store
 from tests.support.mail import put
 from tests.support.provider import Served
 
-ACCOUNTS, LEARNED, PROBES = 1000, 2000, 200
+PROBES = 200
 REQUESTS = 10_000
 CLIENTS = 8
 MEGABYTE = 1e6
@@ -53,22 +53,23 @@ def mail_of(mailbox):
     return sorted(found.values())
 
 
-def build(state, mailboxes):
-    invented = [(each.arrived, each.folder or "INBOX", each.raw) for each in invent_year(1, time.time())]
+def build(state, mailboxes, accounts, size):
+    letters = invent_year(1, time.time(), days=size // 4)
+    invented = [(each.arrived, each.folder or "INBOX", each.raw) for each in letters]
     kinds = [invented, *map(mail_of, mailboxes)]
     for kind, mail in enumerate(kinds):
-        assert len(mail) >= LEARNED + PROBES, f"mailbox {kind} has only {len(mail)} messages"
+        assert len(mail) >= size + PROBES, f"mailbox {kind} has only {len(mail)} messages"
         with tempfile.TemporaryDirectory() as maildir:
-            for at, folder, raw in mail[:LEARNED]:
+            for at, folder, raw in mail[:size]:
                 put(maildir, folder, raw, flags="S", at=at)
             started = time.process_time()
             learned = learn_users([User(f"user{kind}", maildir)], Threads(), time.time(), budget=0.02)
             print(f"learned {learned.messages} messages in {time.process_time() - started:.2f} s of CPU")
         probes = state / "probes" / str(kind)
         probes.mkdir(parents=True, exist_ok=True)
-        for number, (_, _, raw) in enumerate(mail[LEARNED : LEARNED + PROBES]):
+        for number, (_, _, raw) in enumerate(mail[size : size + PROBES]):
             (probes / str(number)).write_bytes(raw)
-    for number in range(len(kinds), ACCOUNTS):
+    for number in range(len(kinds), accounts):
         name = f"user{number}"
         shutil.copytree(account_directory(f"user{number % len(kinds)}"), account_directory(name))
         store = Store(account_directory(name))
@@ -142,42 +143,47 @@ def peak_resident(process):
     return int(status["VmHWM"].split()[0]) * 1024
 
 
-def main(state, *mailboxes):
-    state = Path(state).absolute()
+def main(state, mailboxes, accounts, learned):
+    state = state.absolute()
     os.environ["FOLDWISE_HOME"] = str(state)
     if not (state / "built").exists():
-        build(state, mailboxes)
+        build(state, mailboxes, accounts, learned)
     probes = [
         [path.read_bytes() for path in sorted(kind.iterdir())]
         for kind in sorted((state / "probes").iterdir())
     ]
-    directories = [account_directory(f"user{number}") for number in range(ACCOUNTS)]
+    directories = [account_directory(f"user{number}") for number in range(accounts)]
     os.sync()
     for directory in directories:
         drop_from_page_cache(directory)
     with tempfile.TemporaryDirectory() as run, Served("--socket", f"{run}/socket") as served:
         client, process = Client(served.address, probes), psutil.Process(served.process.pid)
         print(f"resident at the start: {process.memory_info().rss / MEGABYTE:.0f} MB")
-        print(f"model on disk, not in the page cache: {client.latencies(range(ACCOUNTS))}")
-        with cpu_of(process, ACCOUNTS):
-            print(f"model on disk, second round: {client.latencies(range(ACCOUNTS))}")
+        print(f"model on disk, not in the page cache: {client.latencies(range(accounts))}")
+        with cpu_of(process, accounts):
+            print(f"model on disk, second round: {client.latencies(range(accounts))}")
         loads, in_memory = (
             served.metric("foldwise_account_loads"),
             int(served.metric("foldwise_open_accounts")),
         )
-        print(f"{loads:.0f} loads in {2 * ACCOUNTS} requests; {in_memory} accounts stay in memory")
-        warm = client.dice.choices(range(ACCOUNTS - in_memory, ACCOUNTS), k=REQUESTS)
+        print(f"{loads:.0f} loads in {2 * accounts} requests; {in_memory} accounts stay in memory")
+        warm = client.dice.choices(range(accounts - in_memory, accounts), k=REQUESTS)
         print(f"model in memory, one client: {client.latencies(warm)}")
         with cpu_of(process, REQUESTS):
             print(f"model in memory, {CLIENTS} clients: {client.rate(warm):.0f} a second")
         assert served.metric("foldwise_account_loads") == loads
-        anyone = client.dice.choices(range(ACCOUNTS), k=3 * ACCOUNTS)
-        print(f"any of the {ACCOUNTS} accounts, {CLIENTS} clients: {client.rate(anyone):.0f} a second")
+        anyone = client.dice.choices(range(accounts), k=3 * accounts)
+        print(f"any of the {accounts} accounts, {CLIENTS} clients: {client.rate(anyone):.0f} a second")
         print(f"resident at most: {peak_resident(process) / MEGABYTE:.0f} MB, with --memory 1024")
         print(f"answers that named a folder: {client.filed[True] / client.filed.total():.0%}")
         sizes = [size_on_disk(directory) / MEGABYTE for directory in directories]
-        print(f"on disk: mean {sum(sizes) / ACCOUNTS:.2f} MB an account, most {max(sizes):.2f} MB")
+        print(f"on disk: mean {sum(sizes) / accounts:.2f} MB an account, most {max(sizes):.2f} MB")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("state", type=Path)
+    parser.add_argument("mailboxes", nargs="*")
+    parser.add_argument("--accounts", type=int, default=1000)
+    parser.add_argument("--learned", type=int, default=2000)
+    main(**vars(parser.parse_args()))

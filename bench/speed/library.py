@@ -72,7 +72,7 @@ def time_account(account: Account, new: list[Mail], now: float) -> None:
 
 
 def time_peer(maildir: Path, new: list[Mail]) -> float:
-    from bench import vowpal
+    from bench.sorting import vowpal
 
     history = read_maildir(maildir, PEER_HISTORY)
     labels = {folder: number for number, folder in enumerate(sorted({folder for _, folder in history}), 1)}

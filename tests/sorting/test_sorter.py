@@ -54,7 +54,7 @@ def test_a_damaged_or_foreign_snapshot_is_refused(sorter, monkeypatch):
     data = sorter.snapshot()
     flipped = bytearray(data)
     flipped[len(data) // 2] ^= 1
-    reshaped = data.replace(b"'shape': (180,)", b"'shape': (080,)")
+    reshaped = data.replace(b"(180,)", b"(080,)")
     for damaged in (b"", b"no model", data[:-99], bytes(flipped), reshaped, data.replace(b"}", b" ", 1)):
         with pytest.raises(FoldwiseError, match="damaged"):
             Sorter.restore(damaged)

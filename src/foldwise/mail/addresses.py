@@ -1,9 +1,12 @@
 """The people in From, To, Cc and Bcc."""
 
 import re
+from functools import lru_cache
 
 from foldwise.mail.encodings import decode_words
 from foldwise.mail.limits import LONGEST_FIELD
+
+REMEMBERED, LONGEST_REMEMBERED = 256, 4000  # The same few people stand in most of a folder's mail.
 
 # Quoted names and comments are matched only to be stepped over: they may look like addresses.
 _ADDRESS = re.compile(r'"(?:[^"\\]|\\.)*+"?|\([^()]*+\)|<([^<>]*+)>|([^\s<>(),;:"]++)')
@@ -19,10 +22,15 @@ def addresses(value: str) -> tuple[str, ...]:
     >>> addresses('"Lee, Ann (ann@old.example)" <Ann@Example.org>, team: bo@example.org;')
     ('ann@example.org', 'bo@example.org')
     """
-    if not value:
-        return ()
+    return _remembered_addresses(value) if len(value) <= LONGEST_REMEMBERED else _find_addresses(value)
+
+
+def _find_addresses(value: str) -> tuple[str, ...]:
     found = [bracketed or bare for bracketed, bare in _ADDRESS.findall(value.lower())]
     return tuple([_plain(address.strip()) for address in found if "@" in address])
+
+
+_remembered_addresses = lru_cache(REMEMBERED)(_find_addresses)
 
 
 def sender(value: str) -> tuple[str, str]:
@@ -31,7 +39,12 @@ def sender(value: str) -> tuple[str, str]:
     >>> sender('"help@bank.example" <x@spam.example>'), sender("ann at example.org (Ann Lee)")
     (('x@spam.example', 'help@bank.example'), ('ann@example.org', 'Ann Lee'))
     """
-    value, local = value[:LONGEST_FIELD], None
+    return _find_sender(value[:LONGEST_FIELD])
+
+
+@lru_cache(REMEMBERED)
+def _find_sender(value: str) -> tuple[str, str]:
+    local = None
     for match in _ADDRESS.finditer(value):
         if match[1] and not value.startswith("?=", match.end()):
             address = _ROUTE.sub("", decode_words(_COMMENT.sub("", match[1])).strip(" '").lower())

@@ -26,7 +26,9 @@ class Daemon:
         self.cache, self.queue = cache, AccountQueue(longest_queue)
         self.metrics = Metrics(cache, self.queue, spool)
         self._pending = PendingFilings()
-        self.spool_reader = spool and SpoolReader(spool, cache, self.queue, self.metrics, self._pending)
+        self.spool_reader = (
+            SpoolReader(spool, cache, self.queue, self.metrics, self._pending) if spool else None
+        )
 
     async def classify(
         self, name: str, raw: bytes, receipt: str = "", existing: Sequence[str] = ()

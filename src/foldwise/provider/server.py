@@ -25,6 +25,7 @@ from foldwise.provider.warm_up import warm_up
 LONGEST_HEAD = 32 * 1024
 HEAD_SECONDS = 5
 MOST_FILES = 65536
+FULL_COLLECTION_AFTER = 500  # Lesser ones. One over all open accounts stalls a decision for 20 ms.
 FILES_PER_ACCOUNT = 3  # SQLite's database, log and index.
 CONNECTIONS_PER_PLACE = 4  # Open connections, for each place in the queue.
 CREDENTIALS = struct.Struct("iII")  # Process, user and group.
@@ -120,6 +121,7 @@ def serve(
     warm_up()
     # A full collection over the libraries' objects would stall a decision for a tenth of a second.
     gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], FULL_COLLECTION_AFTER)
     # A thread that is learning gives way to a decision this soon.
     sys.setswitchinterval(0.001)
 

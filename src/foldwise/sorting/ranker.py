@@ -1,6 +1,7 @@
 """A tiny network that turns each candidate's signals into a probability."""
 
-from importlib.resources import files
+from functools import cache
+from pathlib import Path
 
 import cython
 import numpy as np
@@ -25,8 +26,12 @@ RANKED = 3
 
 
 def shipped_weights(name: str = "ranker") -> Weights:
-    with files("foldwise.sorting").joinpath(f"{name}.npy").open("rb") as file:
-        weights: Weights = np.load(file, allow_pickle=False)
+    return _read_weights(name).copy()
+
+
+@cache
+def _read_weights(name: str) -> Weights:
+    weights: Weights = np.load(Path(__file__).with_name(f"{name}.npy"), allow_pickle=False)
     return weights
 
 

@@ -1,13 +1,16 @@
-"""A sorter's stored form: named arrays in a zip file, without pickle, and then a checksum."""
+"""A sorter's stored form: named arrays as the fields of one NumPy record, and then a checksum.
+
+An archive with a file for each array would take longer to open than the model takes to load.
+"""
 
 import io
 import json
-import zipfile
 from collections.abc import Sequence
 from typing import Any
 from zlib import crc32
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from foldwise.errors import FoldwiseError
@@ -18,27 +21,29 @@ VERSION = 2  # Raise it when tokens, signals or any stored array change meaning,
 
 
 def pack(arrays: Arrays) -> bytes:
-    file = io.BytesIO()
-    # As `np.savez` does, but without the two copies that it makes of each array.
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, array in {"version": np.array(VERSION), **arrays}.items():
-            whole = np.require(array, requirements="C")
-            with archive.open(f"{name}.npy", "w") as entry:
-                np.lib.format.write_array_header_1_0(entry, np.lib.format.header_data_from_array_1_0(whole))
-                entry.write(whole.reshape(-1).view(np.uint8).data)
+    arrays, file = {"version": np.array(VERSION), **arrays}, io.BytesIO()
+    record = np.dtype([(name, array.dtype, array.shape) for name, array in arrays.items()])
+    # As `np.save` does, but with no copy of the whole.
+    npy.write_array_header_1_0(file, {"descr": record.descr, "fortran_order": False, "shape": ()})
+    for array in arrays.values():
+        file.write(np.ravel(array).view(np.uint8).data)
     file.write(crc32(file.getbuffer()).to_bytes(4))
     return file.getvalue()
 
 
 def unpack(data: bytes) -> Arrays:
-    # Compiled code trusts these numbers as positions, and the zip's own checksums miss a damaged shape.
+    # Compiled code trusts these numbers as positions.
     if len(data) <= 4 or crc32(memoryview(data)[:-4]).to_bytes(4) != data[-4:]:
         raise FoldwiseError("The stored model is damaged.")
-    arrays: Arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
-    version = arrays["version"]
-    if not 1 <= version <= VERSION:
+    file = io.BytesIO(data)
+    if not data.startswith(npy.MAGIC_PREFIX):  # Format 1 is an archive.
+        return dict(np.load(file, allow_pickle=False))
+    npy.read_magic(file)
+    *_, fields = npy.read_array_header_1_0(file)
+    record = np.frombuffer(data, fields, 1, file.tell()).reshape(())
+    if (version := record["version"]) > VERSION:
         raise FoldwiseError(f"The stored model has format {version}; this Foldwise reads up to {VERSION}.")
-    return arrays
+    return {name: record[name].copy() for name in fields.names or ()}
 
 
 def pack_json(value: object) -> NDArray[np.uint8]:
