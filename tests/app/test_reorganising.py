@@ -234,3 +234,11 @@ def test_junk_from_the_future_does_not_cast_doubt_on_the_clock(life, person):
     for _ in range(10):
         person.put("Junk", letter("chat", life.now + 100 * DAY))
     assert where(person, life.with_history().filed()) == ["Bills"]
+
+
+def test_folders_numbered_like_years_stay_apart(life, person):
+    life.with_history()
+    person.rename_folder("Bills", "Case 2011")
+    person.rename_folder("Travel", "Case 2012")
+    life.sort()
+    assert [where(person, life.filed(sort)) for sort in ("bill", "trip")] == [["Case 2011"], ["Case 2012"]]

@@ -11,6 +11,7 @@ from foldwise.mailboxes.periods import period_of, without_dates
 from foldwise.mailboxes.roles import comparable
 
 OUTLIVED = 30 * DAY  # A folder without a date gives way to a dated one whose mail is this much newer.
+YEARS_APART = 2  # Mail about the tax of 2024 may still come in 2026.
 
 
 def topic_of(folder: str) -> str:
@@ -26,13 +27,16 @@ def same_topic(folder: str, others: tuple[str, ...]) -> bool:
 def find_successors(newest: Mapping[str, float | None], now: float) -> dict[str, str]:
     """For each folder of a past period, the current one. `newest` is None if it never held mail.
 
-    >>> find_successors({"Bills 2026": 5, "Bills": None, "Tax": None, "Tax/2025": 1, "Tax/2026": 2}, now=2e9)
+    >>> at = 1.78e9  # In 2026.
+    >>> find_successors({"Bills 2026": at, "Bills": None, "Tax": None, "Tax/2025": at, "Tax/2026": at}, at)
     {'Bills 2026': 'Bills', 'Tax': 'Tax/2026', 'Tax/2025': 'Tax/2026'}
+    >>> find_successors({"Case 2011": at, "Case 2012": at, "Jobs/2041": at, "Jobs/2042": at}, at)
+    {}
     """
     plain = {topic_of(name) for name in newest if without_dates(name) == name}
     families = defaultdict(list)
     for name in newest:
-        if _may_be_a_name(name):
+        if _may_be_a_name(name) or _is_numbered(name, newest[name]):
             continue
         topic = topic_of(name)
         # Money/Bills may be put away as Archive/2025/Bills.
@@ -71,6 +75,14 @@ def _may_be_a_name(name: str) -> bool:
     """Old Town need not be Town's past. Only a date or an archive above it tells for sure."""
     topic = without_dates(name)
     return topic != name and period_of(name) is None and topic.count("/") == name.count("/")
+
+
+def _is_numbered(name: str, newest: float | None) -> bool:
+    """Case 2011 is not about that year, if its mail is of quite another."""
+    period = period_of(name)
+    if period is None or newest is None or not ARCHIVE_WORDS.isdisjoint(_words(name)):
+        return False
+    return abs(time.gmtime(newest).tm_year - period[0]) > YEARS_APART
 
 
 def _current(family: list[str], newest: Mapping[str, float | None], now: float) -> str:
