@@ -41,6 +41,7 @@ def fill(maildir, mail, total):
         put(maildir, letter.folder or "INBOX", letter.raw, flags="S", at=letter.arrived)
 
     files = sorted(path for path in mail.rglob("*") if path.is_file())
+    assert files, f"{mail} holds no mail; links to folders are not followed."
     random.Random(0).shuffle(files)
     spare = cycle(range(FOLDERS - len({letter.folder for letter in old})))
     homes = dict(zip(sorted({path.parent for path in files}), spare, strict=False))

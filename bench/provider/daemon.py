@@ -31,7 +31,7 @@ from foldwise.store.store import Store
 from tests.support.mail import put
 from tests.support.provider import Served
 
-PROBES = 200
+LEARNED, PROBES = 2000, 200
 REQUESTS = 10_000
 CLIENTS = 8
 MEGABYTE = 1e6
@@ -185,5 +185,5 @@ if __name__ == "__main__":
     parser.add_argument("state", type=Path)
     parser.add_argument("mailboxes", nargs="*")
     parser.add_argument("--accounts", type=int, default=1000)
-    parser.add_argument("--learned", type=int, default=2000)
+    parser.add_argument("--learned", type=int, default=LEARNED)
     main(**vars(parser.parse_args()))
