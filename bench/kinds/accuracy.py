@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from bench.kinds.measures import kind_figures, moves, share, urgency_figures
+from bench.kinds.measures import kind_figures, share, urgency_figures
 from foldwise.kinds.classifier import classify_kind
 from foldwise.kinds.kind import Kind
 from foldwise.mail.message import Message
@@ -34,11 +34,11 @@ def print_kinds(name: str, labelled: list[tuple[Kind, Message]]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds kinds/, inboxes/ and mailboxes/")
+    parser.add_argument("data", type=Path, help="the folder that holds kinds/, inboxes/ and whole/")
     data = parser.parse_args().data
     print_kinds("modern", [(kind, each) for kind in Kind for each in messages_in(data / "kinds" / kind)])
     print_kinds("Enron", [(each.kind, each.message) for each in labelled_mail(data, ENRON_LABELS)])
-    sent = [each for name in WRITERS for each in messages_in(data / "mailboxes" / "whole" / name / "Sent")]
+    sent = [each for name in WRITERS for each in messages_in(data / "whole" / name / "Sent")]
     own = [classify_kind(message) for message in sent if not is_forward(message)]
-    print(f"people's own mail: moved {share(sum(map(moves, own)), len(own))}")
+    print(f"people's own mail: moved {share(sum(one.may_move for one in own), len(own))}")
     print(f"  marked urgent {share(sum(one.urgent for one in own), len(own))}")

@@ -3,15 +3,10 @@
 from collections import Counter
 from statistics import mean
 
-from foldwise.kinds.kind import MOVE_CONFIDENCE, STAYING_KINDS, Classified, Kind
+from foldwise.kinds.kind import STAYING_KINDS, Classified, Kind
 
 SAME_FOLDER = {Kind.PARCEL: Kind.PURCHASE, Kind.SOCIAL: Kind.NOTICE}  # As `tidy` proposes them.
 ENOUGH = 8  # With fewer messages, a kind's recall is mostly luck.
-
-
-def moves(found: Classified) -> bool:
-    """At once, or when it has been read if it is urgent."""
-    return found.kind not in STAYING_KINDS and found.confidence >= MOVE_CONFIDENCE
 
 
 def share(count: int, of: int) -> str:
@@ -27,14 +22,14 @@ def kind_figures(truth: list[Kind], found: list[Classified]) -> str:
     moved = [
         SAME_FOLDER.get(kind, kind) is SAME_FOLDER.get(one.kind, one.kind)
         for kind, one in pairs
-        if moves(one)
+        if one.may_move
     ]
     return (
         f"mean recall {mean(recalls.values()):.3f}, and {of_larger:.3f} over kinds with {ENOUGH} or more\n  "
         + ", ".join(f"{kind} {right[kind]}/{counts[kind]}" for kind in Kind if kind in counts)
         + f"\n  right kind {share(right.total(), len(pairs))}"
         f" at a mean confidence of {mean(float(one.confidence) for one in found):.1%}"
-        f"\n  moved {share(sum(map(moves, may_move)), len(may_move))},"
+        f"\n  moved {share(sum(one.may_move for one in may_move), len(may_move))},"
         f" right folder {share(sum(moved), len(moved))}"
     )
 

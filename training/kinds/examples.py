@@ -86,11 +86,11 @@ class Writer:
             title, _, alarm = name.partition(" !")
             kind, *topic = title.split()
             phrases = {letter: list(filter(usable, section[letter])) for letter in "SK"}
-            if topic and kind not in ("fill", "from") and all(phrases.values()):
+            if topic and kind not in ("fill", "from", "named") and all(phrases.values()):
                 topics[Kind(kind), alarm].append(defaultdict(list, section | phrases))
         for (kind, alarm), sections in topics.items():
             sizes = [len(section["S"] + section["K"]) for section in sections]
-            share = min(3, sum(sizes) / (25 if alarm else 15))
+            share = (sum(sizes) / (25 if alarm else 15)) ** 0.5
             for section in self.dice.choices(sections, sizes, k=round(count * share)):
                 yield Example(self.message(kind, bool(alarm), section), kind, alarm, "")
 
@@ -160,7 +160,16 @@ class Writer:
             domain = self.dice.choice(MAIL_SERVICES)
         message.sender = f"{self.expand(local)}@{self.expand(domain)}".lower()
         if self.chance(0.8):
-            message.sender_name = self.expand("<full>") if "<name>" in local else firm
+            message.sender_name = self.expand("<full>") if "<name>" in local else self.name(kind, firm)
+
+    def name(self, kind: Kind, firm: str) -> str:
+        # A bank or an airline also sends offers and codes.
+        if kind in (Kind.NEWSLETTER, Kind.SECURITY) and self.chance(0.3):
+            kind = self.dice.choice((Kind.MONEY, Kind.TRAVEL, Kind.PURCHASE))
+        names = self.sections[f"named {kind}"]["T"]
+        return (
+            self.expand(self.dice.choice(names)) if names and firm == self.firm and self.chance(0.5) else firm
+        )
 
     def add_headers(self, message: Message, kind: Kind, urgent: bool, topic: Section) -> None:
         is_tracker = "git" in topic["F"]

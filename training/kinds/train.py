@@ -5,6 +5,7 @@ of `development.txt`, set the confidence and the threshold of urgency. The secon
 """
 
 import argparse
+from email.utils import parseaddr
 from pathlib import Path
 from zlib import crc32
 
@@ -34,7 +35,9 @@ def development_mail() -> list[Example]:
     for line in lines_of(DEVELOPMENT):
         label, sender, subject, text = line.split(" | ")
         kind, _, alarm = label.partition(" !")
-        examples.append(Example(Message("", 0, sender, subject=subject, text=text), Kind(kind), alarm, ""))
+        name, address = parseaddr(sender)
+        message = Message("", 0, address.lower(), name, subject=subject, text=text)
+        examples.append(Example(message, Kind(kind), alarm, ""))
     return examples
 
 
@@ -86,7 +89,7 @@ def calibration(trainer: Trainer, real: list[Example]) -> tuple[float, float]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds inboxes/ and mailboxes/")
+    parser.add_argument("data", type=Path, help="the folder that holds inboxes/, whole/ and the rest")
     parser.add_argument("work", type=Path, help="the folder that holds the teacher's words.npz")
     chosen = parser.parse_args()
     trainer, real = Trainer(chosen.work / "words.npz"), labelled_mail(chosen.data)

@@ -1,6 +1,6 @@
 """Examples to weights."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,10 +16,10 @@ from training.kinds.examples import ALARMS, LANGUAGES, Example, Writer, lines_of
 from training.kinds.fitting import Fit, fit
 
 LEXICON = Path(__file__).with_name("lexicon.txt")
-EXAMPLES_OF_A_KIND = 150  # In a language with a share of one.
-MIN_SOURCES = 4  # Real senders or invented messages. A rarer feature could give away what a person wrote.
+EXAMPLES_OF_A_KIND = 300  # In a language with a share of one.
+MIN_SOURCES = 7  # Real senders or invented messages. A rarer feature could give away what a person wrote.
 MEANING_SIZE = 160
-PENALTY = 0.5
+COMMON, MOST_IMPORTANCE = 1000, 8  # Real messages of a kind; a rarer kind's count for more.
 IDEA_SCALE, WORD_SCALE = 2.5, 0.8  # A larger input needs a smaller weight, so the fit prefers ideas to words.
 
 Evidence = list[tuple[np.ndarray, np.ndarray]]
@@ -32,7 +32,7 @@ class Trainer:
         numbered = reversed(list(enumerate(self.lexicon.values(), 1)))  # So an entry keeps its first idea.
         ideas = {key_of(entry): idea for idea, entries in numbered for entry in entries}
         self.lexicon_keys = np.array(list(ideas), np.uint32)
-        self.ideas = np.array(list(ideas.values()), np.int8)[:, None]
+        self.ideas = np.array(list(ideas.values()), np.uint8).view(np.int8)[:, None]
         with np.load(teacher) as taught:
             self.words, self.vectors = taught["words"].tolist(), main_directions(taught["vectors"])
         self.word_keys = np.array([key_of(word) for word in self.words], np.uint32)
@@ -62,7 +62,7 @@ class Trainer:
         # Each alarm is told from routine mail alone: it does no harm if it also rings for another's cause.
         answers = [[{alarm: 1, "": 0}.get(each.alarm, np.nan) for alarm in ALARMS] for each in examples]
         features = matrix(evidence, keys) @ sparse.diags_array(scales)
-        fitted = fit(features, meanings, kinds, np.array(answers, np.float32), PENALTY)
+        fitted = fit(features, meanings, kinds, np.array(answers, np.float32), importance(examples))
         return keys, Fit(fitted.weights * scales[:, None], fitted.biases)
 
     def scores(self, keys: np.ndarray, fitted: Fit, examples: list[Example]) -> np.ndarray:
@@ -73,6 +73,13 @@ class Trainer:
         weights = np.rint(fitted.weights / steps).astype(np.int8)
         lexicon = {"lexicon_keys": self.lexicon_keys, "ideas": self.ideas}
         np.savez(path, keys=keys, weights=weights, steps=steps, biases=fitted.biases, **lexicon)
+
+
+def importance(examples: list[Example]) -> np.ndarray:
+    """The few real bills and bookings would be lost among the invented ones."""
+    real = Counter(each.kind for each in examples if each.source)
+    factors = [(COMMON / real[each.kind]) ** 0.5 if each.source else 1 for each in examples]
+    return np.array(factors, np.float32).clip(1, MOST_IMPORTANCE)
 
 
 def main_directions(vectors: np.ndarray) -> np.ndarray:

@@ -23,6 +23,7 @@ OPENING_WORDS, MOST_WORDS = 110, 220  # Of one text.
 STEM_LENGTH, SHORTEST_PART = 5, 3
 REACH = 8  # Two ideas make a pair if they are in one sentence, and at most so many words apart.
 HEDGE, HEDGE_REACH = 1, 12  # The lexicon's first idea: "if your flight is cancelled" cancels no flight.
+HEDGED = 256  # Ideas are numbered in one signed byte, so with this added they are others.
 LONGEST_WORD, MOST_FEATURES = 32, 2048  # features.pxd has arrays of these sizes.
 KEY_BITS, SORT_BITS = 0xFFFFFFFF, 7
 ZERO, SIGN = 48, 1  # In `_PLAIN`: any digit, and a sign that is a word by itself.
@@ -194,7 +195,7 @@ class _Reader:
             self.hedged_until, self.ideas_found = self.words + HEDGE_REACH, 0
             return
         if self.words < self.hedged_until:
-            idea = -idea
+            idea += HEDGED
         self.add(_key(IDEA, idea, min(self.zone, IN_OPENING)), value)
         if self.zone == IN_SENDER:
             return
