@@ -30,7 +30,7 @@ def test_the_shipped_weights_were_made_with_this_lexicon(learner):
 
 
 def test_saved_weights_answer_as_the_fit_did(learner, tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "STEPS", 30)
+    monkeypatch.setattr(fitting, "PASSES", 30)
     examples = list(Writer("nl", learner.words, [""], learner.lexicon).write(6, lambda phrase: True))
     keys, fitted = learner.fit(examples)
     learner.save(keys, fitted, tmp_path / "weights.npz")
