@@ -14,6 +14,7 @@ def benchmarks(data: Path, work: Path, torch: str | None) -> list[list[object]]:
         ["speed.commands", data, work, "--huge"],
         ["mailboxes.imap", data],
         ["mailboxes.imap_moves"],
+        ["kinds.speed", data],
         ["tidy.heap"],
         ["speed.renaming"],
         ["outlook.speed"],
